@@ -1,0 +1,96 @@
+"""Turns pictures and words into unit vectors with a SigLIP model."""
+
+import json
+import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import onnx
+from filelock import FileLock
+from PIL import Image
+from safetensors import safe_open
+from scipy.special import expit
+from tokenizers import Padding, Tokenizer, Truncation
+
+from search.model import graph
+from search.model.runtime import open_session
+from search.space import Vectors, unit
+
+# Part of every cached graph's name and of every recipe: raise it when the towers' numbers change.
+GRAPH_VERSION = 1
+
+
+class Encoder:
+    """`folder` is a model in the transformers layout. Its towers are built on first use and kept in `cache`."""
+
+    def __init__(self, folder: Path, cache: Path) -> None:
+        self._folder, self._cache = folder, cache
+        self._config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+        self._weights = safe_open(folder / "model.safetensors", "np")
+        self._sessions: dict[str, Any] = {}
+        self._locks = {"vision": threading.Lock(), "text": threading.Lock()}
+        self._tokenizer: Any = None
+
+    def pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
+        """One row for each picture. They run one by one, so that a vector never depends on its batch."""
+        session = self._session("vision")
+        side = session.get_inputs()[0].shape[-1]
+
+        def embed(picture: Image.Image) -> Vectors:
+            square = picture.convert("RGB").resize((side, side), Image.Resampling.BILINEAR)
+            pixels = np.asarray(square, np.float32).transpose(2, 0, 1)[None] / 127.5 - 1
+            return unit(session.run(None, {"input": np.ascontiguousarray(pixels)})[0].ravel())
+
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            return np.stack(list(threads.map(embed, pictures)))
+
+    def text(self, words: str) -> Vectors:
+        session = self._session("text")
+        with self._locks["text"]:
+            self._tokenizer = self._tokenizer or self._load_tokenizer(session.get_inputs()[0].shape[1])
+        table = self._weights.get_slice("text_model.embeddings.token_embedding.weight")
+        rows = np.concatenate([table[token : token + 1] for token in self._tokenizer.encode(words.lower()).ids])
+        return unit(session.run(None, {"input": rows[None].astype(np.float32)})[0].ravel())
+
+    def match_probability(self, cosines: Vectors) -> Vectors:
+        """The model's own calibration: how likely a text with this cosine is the picture's caption."""
+        scale, bias = np.exp(self._weight("logit_scale")), self._weight("logit_bias")
+        return np.asarray(expit(cosines * scale + bias), np.float32)
+
+    def _load_tokenizer(self, length: int) -> Any:
+        tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+        # The model reads a text's meaning at the last position, so every text has the full length.
+        tokenizer.padding = Padding(length=length, pad_id=tokenizer.padding.pad_id if tokenizer.padding else 0)
+        tokenizer.truncation = Truncation(max_length=length)
+        return tokenizer.compile()
+
+    def _weight(self, name: str) -> Vectors:
+        return np.asarray(self._weights.get_tensor(name), np.float32)
+
+    def _session(self, side: Literal["vision", "text"]) -> Any:
+        with self._locks[side]:
+            if side not in self._sessions:
+                threads = 1 if side == "vision" else min(4, os.cpu_count() or 1)
+                self._sessions[side] = open_session(self._graph_file(side), threads)
+            return self._sessions[side]
+
+    def _graph_file(self, side: Literal["vision", "text"]) -> Path:
+        path = self._cache / f"{side}-{GRAPH_VERSION}.onnx"
+        self._cache.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                stated = self._config.get(f"{side}_config", {})
+                tower = graph.Tower(**{f.name: stated[f.name] for f in fields(graph.Tower) if f.name in stated})
+                built = (
+                    graph.image_tower(self._weight, tower, quantise=True)
+                    if side == "vision"
+                    else graph.text_tower(self._weight, tower)
+                )
+                onnx.save(built, partial := path.with_suffix(".partial"), format="protobuf")
+                partial.replace(path)
+        return path

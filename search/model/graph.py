@@ -1,0 +1,138 @@
+"""Builds SigLIP's two towers as ONNX graphs from its weights, so that PyTorch is not needed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+Weights = Callable[[str], NDArray[np.float32]]
+CONTRIB = "com.microsoft"
+
+
+@dataclass(frozen=True)
+class Tower:
+    """The part of a transformers config that the weights' shapes do not give, with its defaults."""
+
+    num_hidden_layers: int = 12
+    num_attention_heads: int = 12
+    layer_norm_eps: float = 1e-6
+
+
+class Graph:
+    """Collects nodes. Each method takes and returns the names of values."""
+
+    def __init__(self, weights: Weights, tower: Tower) -> None:
+        self.weights, self.tower = weights, tower
+        self.quantise = False
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        output = f"value{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def _constant(self, array: NDArray[Any]) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
+        return name
+
+    def layer(self, name: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        return self.weights(f"{name}.weight"), self.weights(f"{name}.bias")
+
+    def norm(self, x: str, name: str) -> str:
+        return self.op("LayerNormalization", x, *self.layer(name), epsilon=self.tower.layer_norm_eps)
+
+    def linear(self, x: str, weight: NDArray[np.float32], bias: NDArray[np.float32]) -> str:
+        return self.op("Add", self.op("MatMul", x, weight.T), bias)
+
+    def bulk_linear(self, x: str, weight: NDArray[np.float32], bias: NDArray[np.float32]) -> str:
+        """A layer that runs on every token, in 8 bits if the graph is quantised."""
+        if not self.quantise:
+            return self.linear(x, weight, bias)
+        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(127)
+        levels = np.rint(weight.T / scale).astype(np.int8)
+        return self.op("DynamicQuantizeMatMul", x, levels, scale, "", bias, domain=CONTRIB)
+
+    def spiky_linear(self, x: str, weight: NDArray[np.float32], bias: NDArray[np.float32]) -> str:
+        """As `bulk_linear`, for inputs in which a few tokens are a thousand times larger than the rest.
+
+        One 8-bit scale for all tokens would round the rest to zero, so each is scaled by its own peak.
+        """
+        if not self.quantise:
+            return self.linear(x, weight, bias)
+        peak = self.op("Max", self.op("ReduceMax", x, np.array([-1])), np.array(1, np.float32))
+        product = self.bulk_linear(self.op("Div", x, peak), weight, np.zeros_like(bias))
+        return self.op("Add", self.op("Mul", product, peak), bias)
+
+    def attend(self, query: str, key: str, value: str) -> str:
+        return self.op(
+            "MultiHeadAttention", query, key, value, num_heads=self.tower.num_attention_heads, domain=CONTRIB
+        )
+
+    def gelu(self, x: str) -> str:
+        return self.op("FastGelu", x, domain=CONTRIB)
+
+    def encoder(self, x: str, prefix: str, *, quantise: bool) -> str:
+        for number in range(self.tower.num_hidden_layers):
+            # Rounding in the first block alone does as much harm as in all the others together.
+            self.quantise = quantise and number > 0
+            name = f"{prefix}.encoder.layers.{number}"
+            normal = self.norm(x, f"{name}.layer_norm1")
+            mixed = self.attend(*(self.bulk_linear(normal, *self.layer(f"{name}.self_attn.{p}_proj")) for p in "qkv"))
+            x = self.op("Add", x, self.bulk_linear(mixed, *self.layer(f"{name}.self_attn.out_proj")))
+            wide = self.gelu(self.bulk_linear(self.norm(x, f"{name}.layer_norm2"), *self.layer(f"{name}.mlp.fc1")))
+            x = self.op("Add", x, self.spiky_linear(wide, *self.layer(f"{name}.mlp.fc2")))
+        return x
+
+    def finish(self, shape: list[int], output: str) -> onnx.ModelProto:
+        graph = helper.make_graph(
+            self.nodes,
+            "tower",
+            [helper.make_tensor_value_info("input", TensorProto.FLOAT, shape)],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
+            self.constants,
+        )
+        operators = [helper.make_opsetid("", 18), helper.make_opsetid(CONTRIB, 1)]
+        return helper.make_model(graph, opset_imports=operators, ir_version=9)
+
+
+def image_tower(weights: Weights, tower: Tower, *, quantise: bool) -> onnx.ModelProto:
+    """One picture, (1, 3, side, side) in [-1, 1], to its vector."""
+    graph, head = Graph(weights, tower), "vision_model.head"
+    kernel, bias = graph.layer("vision_model.embeddings.patch_embedding")
+    positions = weights("vision_model.embeddings.position_embedding.weight")
+    patch = kernel.shape[-1]
+    side = patch * round(len(positions) ** 0.5)
+
+    grid = graph.op("Conv", "input", kernel, bias, strides=[patch, patch])
+    tokens = graph.op("Transpose", graph.op("Reshape", grid, np.array([0, 0, -1])), perm=[0, 2, 1])
+    tokens = graph.encoder(graph.op("Add", tokens, positions), "vision_model", quantise=quantise)
+    tokens = graph.norm(tokens, "vision_model.post_layernorm")
+
+    query, key, value = zip(
+        np.split(weights(f"{head}.attention.in_proj_weight"), 3),
+        np.split(weights(f"{head}.attention.in_proj_bias"), 3),
+        strict=True,
+    )
+    probe = graph.op("Identity", weights(f"{head}.probe") @ query[0].T + query[1])
+    pooled = graph.attend(probe, graph.linear(tokens, *key), graph.linear(tokens, *value))
+    pooled = graph.linear(pooled, *graph.layer(f"{head}.attention.out_proj"))
+    wide = graph.gelu(graph.linear(graph.norm(pooled, f"{head}.layernorm"), *graph.layer(f"{head}.mlp.fc1")))
+    return graph.finish(
+        [1, 3, side, side], graph.op("Add", pooled, graph.linear(wide, *graph.layer(f"{head}.mlp.fc2")))
+    )
+
+
+def text_tower(weights: Weights, tower: Tower) -> onnx.ModelProto:
+    """One text's rows of the token table, (1, tokens, width), to its vector. The table stays on disk."""
+    graph = Graph(weights, tower)
+    positions = weights("text_model.embeddings.position_embedding.weight")
+    tokens = graph.encoder(graph.op("Add", "input", positions), "text_model", quantise=False)
+    last = graph.norm(graph.op("Gather", tokens, np.array([-1]), axis=1), "text_model.final_layer_norm")
+    return graph.finish([1, *positions.shape], graph.linear(last, *graph.layer("text_model.head")))
