@@ -1,0 +1,44 @@
+"""Captions, keywords and the like, merged from a sidecar, XMP, IPTC and EXIF."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+from PIL.ExifTags import Base
+
+from cbvir.library.formats.metadata import exif, iptc, photoshop, xmp
+from cbvir.library.formats.metadata.values import Metadata, merged_keywords
+from cbvir.library.formats.tiff_tags import Tags, exif_tags
+
+__all__ = ["Blocks", "Metadata", "read_metadata"]
+
+
+@dataclass
+class Blocks:
+    """The metadata in a file, found but not yet interpreted."""
+
+    exif: Tags = field(default_factory=dict)
+    iptc: bytes = b""
+    xmp: bytes = b""
+
+    @classmethod
+    def of_tiff(cls, file: IO[bytes]) -> "Blocks":
+        tags = exif_tags(file)
+        records, resources, packet = (
+            exif.as_bytes(tags.get(tag)) for tag in (Base.IPTCNAA, Base.ImageResources, Base.XMLPacket)
+        )
+        return cls(tags, records or photoshop.resources(resources).get(photoshop.IPTC, b""), packet)
+
+
+def read_metadata(blocks: Blocks, sidecar: bytes) -> Metadata:
+    """Each field comes from the first source that has it. Keywords come from all of them."""
+    sources: list[Metadata] = []
+    readers: list[tuple[Any, Any]] = [(xmp, sidecar), (xmp, blocks.xmp), (iptc, blocks.iptc), (exif, blocks.exif)]
+    for standard, block in readers:
+        with suppress(Exception):  # broken metadata never stops a picture
+            sources.append(standard.read(block))
+    fields: dict[str, Any] = {}
+    for source in reversed(sources):
+        fields |= {name: value for name, value in vars(source).items() if value not in (None, "")}
+    fields["keywords"] = merged_keywords(keyword for source in sources for keyword in source.keywords)
+    return Metadata(**fields)

@@ -1,0 +1,101 @@
+"""The fields that the three standards share, and the cleaning of their values."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from charset_normalizer import from_bytes
+
+LONGEST_TEXT = 10_000
+MOST_KEYWORDS = 1_000
+
+_UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_BOILERPLATE = re.compile(
+    r"(olympus|minolta|konica minolta|sanyo|samsung|kodak|sigma|ge)? ?digital (still )?camera|sony dsc|samsung( csc)?"
+    r"|<(samsung|kenox|digimax|vluu)[^>]*>|<?digimax .*|exif_jpeg_\w+|dcim[\\/]\d{3}\w+([\\/][\w.]*)?|default"
+    r"|created with (the )?gimp|(oplus|mde|dav|sdr|hdr|cof|rbt|ptr|bst|nor|rhdr|smart|edf)(_\d+)?|my beautiful picture"
+    r"|\W*",
+    re.IGNORECASE,
+)
+_MOMENT = re.compile(r"(\d{4})(?:[-:/.]?(\d\d)(?:[-:/.]?(\d\d)(?:[T ]+(\d\d):?(\d\d)(?::?(\d\d))?)?)?)?")
+
+
+@dataclass(frozen=True)
+class Metadata:
+    caption: str = ""
+    title: str = ""
+    creator: str = ""
+    rights: str = ""
+    place: str = ""
+    rating: int | None = None  # 0 to 5 stars, or -1 for rejected
+    taken: datetime | None = None  # as the clock at that place showed it
+    latitude: float | None = None
+    longitude: float | None = None
+    keywords: tuple[str, ...] = ()
+
+
+def decoded(data: bytes) -> str:
+    """Metadata is UTF-8 or Western European, and often does not say which."""
+    return str(from_bytes(data, cp_isolation=["utf_8", "cp1252"], threshold=100).best() or "")
+
+
+def clean(text: str) -> str:
+    text = _UNPRINTABLE.sub("", text[:LONGEST_TEXT]).replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def written_by_a_person(text: str) -> str:
+    return "" if _BOILERPLATE.fullmatch(text) else text
+
+
+def joined(parts: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(filter(None, parts)))
+
+
+def moment(text: str) -> datetime | None:
+    """The wall-clock time in EXIF's, IPTC's or XMP's spelling. A missing month or day is the first."""
+    if not (match := _MOMENT.match(text)):
+        return None
+    year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())
+    try:
+        return datetime(year, month or 1, day or 1, hour, minute, second) if year >= 1000 else None
+    except ValueError:
+        return None
+
+
+def stars(value: object) -> int | None:
+    try:
+        rating = round(float(str(value)))
+    except (ValueError, OverflowError):
+        return None
+    return rating if -1 <= rating <= 5 else None
+
+
+def degrees(parts: Iterable[object], direction: str) -> float | None:
+    """Degrees, minutes and seconds as one signed number."""
+    try:
+        value = sum(float(str(part)) / 60**place for place, part in enumerate(parts))
+    except ValueError:
+        return None
+    return -abs(value) if direction.upper().startswith(("S", "W")) else value
+
+
+def position(latitude: float | None, longitude: float | None) -> tuple[float, float] | tuple[None, None]:
+    """Both or neither. Cameras with no satellite fix write zeros."""
+    if latitude is None or longitude is None or latitude == longitude == 0:
+        return None, None
+    return (latitude, longitude) if abs(latitude) <= 90 and abs(longitude) <= 180 else (None, None)
+
+
+def merged_keywords(keywords: Iterable[str]) -> tuple[str, ...]:
+    """Drop repeats, flat keywords that a hierarchy holds, and hierarchies that a longer one continues."""
+    paths: dict[tuple[str, ...], str] = {}
+    for keyword in keywords:
+        levels = [" ".join(level.split()) for level in keyword.split("|") if level.strip()]
+        if levels and len(paths) < MOST_KEYWORDS:
+            paths.setdefault(tuple(level.casefold() for level in levels[:32]), "|".join(levels[:32]))
+    covered = {path[:length] for path in paths for length in range(1, len(path))}
+    covered |= {(level,) for path in paths if len(path) > 1 for level in path}
+    return tuple(keyword for path, keyword in paths.items() if path not in covered)

@@ -1,0 +1,78 @@
+"""XMP, in a file or in a sidecar."""
+
+import re
+from xml.etree.ElementTree import Element
+
+from defusedxml.ElementTree import fromstring
+
+from cbvir.library.formats.metadata import values
+
+LARGEST_PACKET = 16_000_000
+
+_RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+_DC = "{http://purl.org/dc/elements/1.1/}"
+_XMP = "{http://ns.adobe.com/xap/1.0/}"
+_EXIF = "{http://ns.adobe.com/exif/1.0/}"
+_PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_PLACE = (
+    "{http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/}Location",
+    *(_PHOTOSHOP + name for name in ("City", "State", "Country")),
+)
+_DATES = (_EXIF + "DateTimeOriginal", _PHOTOSHOP + "DateCreated", _XMP + "CreateDate")
+_LEVEL_SEPARATORS = {
+    "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject": "|",
+    "{http://www.digikam.org/ns/1.0/}TagsList": "/",
+    "{http://ns.microsoft.com/photo/1.0/}LastKeywordXMP": "/",
+    _DC + "subject": "|",
+}
+
+
+def read(packet: bytes) -> values.Metadata:
+    properties = _properties(packet)
+
+    def text(name: str) -> str:
+        return next(iter(properties.get(name, [])), "")
+
+    latitude, longitude = values.position(_degrees(text(_EXIF + "GPSLatitude")), _degrees(text(_EXIF + "GPSLongitude")))
+    return values.Metadata(
+        caption=values.written_by_a_person(text(_DC + "description")),
+        title=values.written_by_a_person(text(_DC + "title")) or text(_PHOTOSHOP + "Headline"),
+        creator=values.joined(properties.get(_DC + "creator", [])),
+        rights=text(_DC + "rights"),
+        place=values.joined(map(text, _PLACE)),
+        rating=values.stars(text(_XMP + "Rating")),
+        taken=next(filter(None, (values.moment(text(name)) for name in _DATES)), None),
+        latitude=latitude,
+        longitude=longitude,
+        keywords=tuple(
+            keyword.replace(separator, "|")
+            for name, separator in _LEVEL_SEPARATORS.items()
+            for keyword in properties.get(name, [])
+        ),
+    )
+
+
+def _properties(packet: bytes) -> dict[str, list[str]]:
+    """The picture's own properties. Those nested deeper describe faces, or other files that went into it."""
+    text = values.decoded(packet[:LARGEST_PACKET].rstrip(b"\0"))
+    start, end = text.find("<rdf:RDF"), text.rfind("</rdf:RDF>")
+    if not 0 <= start < end:
+        return {}
+    properties = {}
+    for description in fromstring(text[start:end] + "</rdf:RDF>"):
+        properties |= {name: [values.clean(value)] for name, value in description.attrib.items()}
+        properties |= {element.tag: _items(element) for element in description}
+    return properties
+
+
+def _items(element: Element) -> list[str]:
+    """A list's items, with the default language first, or a plain value as a list of one."""
+    items = sorted(element.iter(_RDF + "li"), key=lambda item: item.get(_LANGUAGE) != "x-default") or [element]
+    return [text for item in items if (text := values.clean(item.text or ""))]
+
+
+def _degrees(text: str) -> float | None:
+    """XMP writes 51,30.5N or 51,30,30N."""
+    match = re.fullmatch(r"([-\d.,]+) ?([NSEW]?)", text)
+    return values.degrees(match[1].split(","), match[2]) if match else None

@@ -1,0 +1,58 @@
+"""Read TIFF directories, which hold the EXIF of every format and the layout of most camera RAW files."""
+
+from contextlib import suppress
+from io import BytesIO
+from typing import IO, Any
+
+from PIL.ExifTags import IFD, Base
+from PIL.TiffImagePlugin import ImageFileDirectory_v2
+
+Tags = dict[int, Any]
+
+_SENSOR_PHOTOMETRICS = (32803, 34892)  # a colour filter array, linear raw
+_SENSOR_COMPRESSIONS = (32767, 32769, 32770, 32772, 34713, 65000, 65535)  # Sony, Epson, Samsung, Nikon, Kodak, Pentax
+
+
+def directory(file: IO[bytes], offset: Any = None) -> Tags:
+    """The readable tags at `offset`, or of the first directory. A broken directory has none."""
+    tags: Tags = {}
+    with suppress(Exception):
+        file.seek(0)
+        header = file.read(16)
+        if header[2:4] not in (b"+\0", b"\0+"):  # Olympus and Panasonic put their own magic number on a classic TIFF
+            header = (b"II*\0" if header.startswith(b"II") else b"MM\0*") + header[4:8]
+        found = ImageFileDirectory_v2(header)
+        file.seek(found.next if offset is None else offset)
+        found.load(file)
+        for tag in list(found):
+            with suppress(Exception):
+                if tag == Base.IPTCNAA:  # bytes, though Photoshop declares them as 32-bit numbers
+                    found.tagtype[tag] = 7
+                tags[tag] = found[tag]
+    return tags
+
+
+def exif_tags(source: IO[bytes] | bytes) -> Tags:
+    """The first directory joined with the EXIF directory. The GPS directory stands under its own tag."""
+    file = BytesIO(source.removeprefix(b"Exif\0\0")) if isinstance(source, bytes) else source
+    tags = directory(file)
+    if IFD.Exif in tags:
+        tags = directory(file, tags[IFD.Exif]) | tags
+    if IFD.GPSInfo in tags:
+        tags[IFD.GPSInfo] = directory(file, tags[IFD.GPSInfo])
+    return tags
+
+
+def as_tuple(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def holds_sensor_data(file: IO[bytes]) -> bool:
+    """Whether a TIFF is a camera's RAW file, whose first picture is only a thumbnail."""
+    first = directory(file)
+    children = [directory(file, offset) for offset in as_tuple(first.get(Base.SubIFDs, ()))[:8]]
+    return Base.DNGVersion in first or any(
+        tags.get(Base.PhotometricInterpretation) in _SENSOR_PHOTOMETRICS
+        or tags.get(Base.Compression) in _SENSOR_COMPRESSIONS
+        for tags in [first, *children]
+    )
