@@ -4,13 +4,15 @@ Learners keep no state between calls: each page is a function of the evidence so
 reopening a search needs nothing from them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
 from feedback.votes import Votes
+from search.clusters import Clustering
+from search.descriptors.features import Stored, StoredInMemory
 from search.space import NO_IDS, Ids, Space, Vectors
 
 
@@ -69,12 +71,23 @@ class NoCrowd:
         return NO_IDS
 
 
+Clusters = Callable[[str], Clustering]  # by descriptor name: `search.clusters.cluster_library`, cached
+Keywords = Callable[[Ids], Sequence[frozenset[str]]]  # one set for each id
+
+
+def no_keywords(ids: Ids) -> Sequence[frozenset[str]]:
+    return [frozenset()] * len(ids)
+
+
 @dataclass(frozen=True)
 class Context:
     """The library as one searcher may see it."""
 
     space: Space
     crowd: Crowd = field(default_factory=NoCrowd)
+    descriptors: Stored = field(default_factory=StoredInMemory)
+    clusters: Clusters | None = None  # without a cache, a learner that needs clusters computes them for each page
+    keywords: Keywords = no_keywords
 
 
 class Learner(Protocol):

@@ -96,8 +96,9 @@ def test_co_occurrence_of_one_pixel_stripes():
 
 
 def test_tamura():
-    fine, coarse = (compute("tamura", painted((ROWS // side + COLUMNS // side) % 2 == 0)) for side in (2, 16))
-    assert fine[0] < 3 < 8 < coarse[0]
+    fine, coarse = (compute("tamura", painted((ROWS // side + COLUMNS // side) % 2 == 0)) for side in (1, 16))
+    assert fine[0] == pytest.approx(1, abs=0.01)
+    assert coarse[0] > 8
     assert coarse[1] == pytest.approx(0.5)
     assert compute("tamura", painted(COLUMNS % 8 < 4))[2] == pytest.approx(1)
     assert compute("tamura", noise(0))[2] == pytest.approx(1 / 12, abs=0.01)
