@@ -18,8 +18,9 @@ CROWD_PRIOR_ANSWERS = 20
 PRIOR_ACCURACY = 0.7
 # A user's own record outweighs the crowd's after this many answers about one true label.
 USER_PRIOR_ANSWERS = 8
-# Looks cannot overrule somebody until other people have contradicted them on this many images.
+# Looks cannot overrule somebody until other people have contradicted them on this many images, or this share.
 DISPUTES_TO_DOUBT = 3
+DISPUTED_SHARE_TO_DOUBT = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,8 @@ class Answers:
         cell = self.image, self.label
         opposed = self.named.sum(axis=1)[self.image] - self.named[cell] + self.denied[cell] > 0
         disputes = np.bincount(self.user[self.yes & opposed], minlength=len(self.user_ids))
-        stands = self.yes & ~opposed & (disputes[self.user] < DISPUTES_TO_DOUBT)
+        doubted = (disputes >= DISPUTES_TO_DOUBT) | (disputes >= DISPUTED_SHARE_TO_DOUBT * np.bincount(self.user))
+        stands = self.yes & ~opposed & ~doubted[self.user]
         possible[self.image[stands]] = self.named[self.image[stands]] > 0
         return possible
 
