@@ -3,7 +3,7 @@
 import numpy as np
 
 from feedback.learners.base import Context, Evidence, Page
-from feedback.learners.category.pool import at_random, nearby
+from feedback.learners.pool import at_random, nearby
 from feedback.votes import NO, YES
 from search.space import best
 
