@@ -1,0 +1,101 @@
+"""Files as grids of text: a CSV file has one for each possible separator, and a workbook one for each sheet."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, time
+from functools import partial
+from io import BytesIO, TextIOWrapper
+from typing import Any
+from zipfile import ZipFile
+
+import chardet
+
+from cbvir.errors import Invalid
+from cbvir.tables import limits
+
+_READ_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# These are named so that they are not mistaken for Windows-1252. A guess among them is too often wrong to act on.
+_REFUSED_ENCODINGS = ("cp1250", "cp1251", "cp1253", "cp932", "gb18030")
+_SAVE_AGAIN = 'Save it as "CSV UTF-8" or as .xlsx.'
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: Callable[[], Iterator[list[str]]]
+    sheet: str = ""
+
+
+def grids_of(data: bytes) -> list[Grid]:
+    if data.startswith(b"PK\x03\x04"):
+        return _sheets(data)
+    encoding = chardet.detect(
+        data, max_bytes=len(data), include_encodings=_READ_ENCODINGS + _REFUSED_ENCODINGS, compat_names=False
+    )["encoding"]
+    if encoding not in _READ_ENCODINGS:
+        raise Invalid(f"The file is not a table, or its text is in an encoding that is not certain. {_SAVE_AGAIN}")
+    limits.check_rows(max(data.count(b"\n"), data.count(b"\r")))
+    stated = re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', data[:64].decode(encoding, "replace"), re.IGNORECASE)
+    separators = stated[1] if stated and stated[1] not in '"\r ' else ",;\t"
+    return [Grid(partial(_csv_rows, data, encoding, separator, bool(stated))) for separator in separators]
+
+
+def _csv_rows(data: bytes, encoding: str, separator: str, skip_first_line: bool) -> Iterator[list[str]]:
+    lines = TextIOWrapper(BytesIO(data), encoding, "replace", newline="")
+    if skip_first_line:  # spreadsheets hide the sep= line, so it has no row number
+        lines.readline()
+    number = 0
+    try:
+        for number, cells in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1):
+            if "\0" in (text := "".join(cells)) or "\ufffd" in text:
+                raise Invalid(f"Row {number} holds bytes that are not text. Retype the damaged characters.")
+            yield cells
+    except csv.Error as error:
+        raise Invalid(
+            f"Row {number + 1} has a quote that is not closed at the end of its cell, or a cell of more than "
+            f'{csv.field_size_limit():,} characters. Inside a quoted cell, write a quote twice ("").'
+        ) from error
+
+
+def _sheets(data: bytes) -> list[Grid]:
+    from openpyxl import load_workbook  # slow to import
+
+    with _workbook_damage_reported():
+        limits.check_bytes(
+            sum(part.file_size for part in ZipFile(BytesIO(data)).infolist()), limits.MOST_UNPACKED_BYTES
+        )
+        sheets = load_workbook(BytesIO(data), read_only=True, data_only=True).worksheets
+    return [Grid(partial(_sheet_rows, sheet), sheet.title) for sheet in sheets if sheet.sheet_state == "visible"]
+
+
+def _sheet_rows(sheet: Any) -> Iterator[list[str]]:
+    sheet.reset_dimensions()  # some writers state a wrong size
+    with _workbook_damage_reported():
+        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            limits.check_rows(number)
+            yield [_text(value) for value in values]
+
+
+def _text(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float():
+            return f"{value:.15g}"  # the digits that a spreadsheet shows
+        case datetime():
+            return value.date().isoformat() if value.time() == time() else value.isoformat()
+    return str(value).replace("_x000D_", "\r")
+
+
+@contextmanager
+def _workbook_damage_reported() -> Iterator[None]:
+    try:
+        yield
+    except Invalid:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
+        raise Invalid(f"The file is damaged, or is not an .xlsx workbook. {_SAVE_AGAIN}") from error

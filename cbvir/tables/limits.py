@@ -1,0 +1,18 @@
+"""How large a table may be."""
+
+from cbvir.errors import Invalid
+
+MOST_BYTES = 300_000_000
+MOST_UNPACKED_BYTES = 1_000_000_000
+MOST_ROWS = 2_000_000
+ROWS_SEARCHED_FOR_HEADER = 50
+
+
+def check_bytes(count: int, limit: int) -> None:
+    if count > limit:
+        raise Invalid(f"The table holds {count / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. Split it.")
+
+
+def check_rows(count: int) -> None:
+    if count > MOST_ROWS + ROWS_SEARCHED_FOR_HEADER:
+        raise Invalid(f"The table has more than {MOST_ROWS:,} rows. Split it.")

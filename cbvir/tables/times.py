@@ -1,0 +1,55 @@
+"""Times as people and spreadsheets write them."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone
+
+from dateutil import parser
+
+from cbvir.errors import Invalid
+
+_FIX = "Write it year first, as in 2024-02-01 or 2024-02-01T14:30:00+01:00."
+_UNLIKE_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # a part that is left out shows as a difference
+
+
+def parse_time(text: str) -> datetime:
+    """A time with no offset is in UTC. Raises Invalid, with no row number, for a doubtful one."""
+    text = " ".join(text.split())
+    try:
+        readings = _readings(text)
+        # The conversion also refuses a time whose offset takes it outside the calendar.
+        times = {(time if time.tzinfo else time.replace(tzinfo=UTC)).astimezone(UTC) for time in readings}
+    except (ValueError, ArithmeticError) as error:
+        raise Invalid(f'"{text[:100]}" is not a full date, or its time zone is not clear. {_FIX}') from error
+    if len(times) > 1:
+        raise Invalid(f'"{text}" could be {min(times):%d %B %Y} or {max(times):%d %B %Y}. {_FIX}')
+    return times.pop()
+
+
+def _readings(text: str) -> list[datetime]:
+    if re.fullmatch(r"1\d{9}(\.\d+)?", text):  # seconds since 1970
+        return [datetime.fromtimestamp(float(text), UTC)]
+    with suppress(ValueError):
+        return [datetime.fromisoformat(text)]
+    if len(text) > 100 or not re.search(r"(?<![\d+])(1[89]|2\d)\d\d(?!\d)", text):
+        raise ValueError("no year of four digits")
+    text = re.sub(r"(?:UTC|GMT) ?(?=[+-])", "", text)  # dateutil reads GMT+1 as POSIX does, as an hour behind
+    text = re.sub(r"^(\d{4}):(\d\d):(\d\d)", r"\1-\2-\3", text)  # as cameras write it
+    if re.match(r"\d{4}", text):
+        orders = [False]
+    else:  # nobody puts the month first between dots
+        orders = [True] if re.match(r"\d\d?\. ?\d\d?\.", text) else [False, True]
+    return [_complete(text, dayfirst) for dayfirst in orders]
+
+
+def _complete(text: str, dayfirst: bool) -> datetime:
+    one, other = (parser.parse(text, default=day, dayfirst=dayfirst, tzinfos=_zone) for day in _UNLIKE_DEFAULTS)
+    if one != other:
+        raise ValueError("a part of the date is missing")
+    return one
+
+
+def _zone(name: str | None, offset: int | None) -> timezone:
+    if name and offset is None:
+        raise ValueError("abbreviations such as CST and IST name several zones")
+    return timezone(timedelta(seconds=offset or 0))
