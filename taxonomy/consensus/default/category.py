@@ -7,11 +7,12 @@ import numpy as np
 from scipy.special import expit
 
 from search.space import Ids, Space, best
-from taxonomy.consensus.default.looks import Regression
+from taxonomy.consensus.default.looks import Regression, thinned
 from taxonomy.consensus.default.styles import Reals
 from taxonomy.consensus.default.tally import Tally, look_up
 
 BACKGROUND = 128
+STAND = 24
 UNMARKED_EVIDENCE = -0.7  # of a random image that stands in for a missing no
 
 
@@ -35,21 +36,25 @@ class Category:
     def __init__(self, tally: Tally, library: Library, side: int) -> None:
         self.tally = tally
         space = library.space
-        self._rows = _supporting(tally, space, side)
-        liked = int((tally.evidence[self._rows] > 0).sum())
         stand_ins = library.background[~np.isin(library.background, tally.images)]
-        stand_ins = stand_ins[: max(12, 2 * liked - len(self._rows))]
+        stand_ins = stand_ins[: max(STAND, 2 * int((tally.evidence > 0).sum()) - len(tally.images))]
         filler = np.full(len(stand_ins), UNMARKED_EVIDENCE)
-        self.support = np.append(tally.images[self._rows], stand_ins)
-        self._regression = Regression(
-            space.vectors(self.support),
-            np.append(tally.evidence[self._rows], filler),
-            np.append(tally.strength[self._rows], -filler),
-            library.spread,
+        self._studied = np.append(
+            thinned(np.flatnonzero(tally.voted), 4 * side), thinned(np.flatnonzero(~tally.voted), 12 * side)
         )
+        images = np.append(tally.images[self._studied], stand_ins)
+        self._regression = Regression(
+            space.vectors(images),
+            np.append(tally.evidence[self._studied], filler),
+            np.append(tally.strength[self._studied], -filler),
+            library.spread,
+            side,
+        )
+        self._rows = np.append(self._studied, np.full(len(stand_ins), len(tally.images)))[self._regression.rows]
+        self.support = images[self._regression.rows]
         self.looks = self._regression.looks
-        order = np.argsort(self.support)
-        self._known, self._known_odds = self.support[order], self._regression.left_out[order]
+        order = np.argsort(images)
+        self._known, self._known_odds = images[order], self._regression.left_out[order]
         self.prevalence = float(self.membership(library.background, space).mean())
 
     def prior(self, images: Ids, space: Space) -> Reals:
@@ -77,20 +82,3 @@ class Category:
                 odds[places] = self._regression.without(rows, evidence[places], strength[places])
             membership[own] = expit((odds + evidence)[tally.places[own]])
         return np.split(membership, np.cumsum(np.bincount(tally.sheet_of, minlength=len(voices)))[:-1])
-
-
-def _supporting(tally: Tally, space: Space, side: int) -> Ids:
-    liked, others = np.flatnonzero(tally.evidence > 0), np.flatnonzero(tally.evidence <= 0)
-    liked = _thinned(liked, side)
-    room = min(side, 60 + 2 * len(liked))
-    if len(others) > room and len(liked):
-        others = _thinned(others, 12 * side)
-        centre = space.centred(tally.images[liked]).mean(axis=0)
-        ranked = others[best(space.vectors(tally.images[others]) @ centre, len(others))]
-        hard = room * 3 // 4
-        others = np.append(ranked[:hard], _thinned(ranked[hard:], room - hard))
-    return np.append(liked, _thinned(others, room))
-
-
-def _thinned(values: Ids, count: int) -> Ids:
-    return values if len(values) <= count else values[np.linspace(0, len(values) - 1, count).astype(int)]

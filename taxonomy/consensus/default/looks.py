@@ -11,13 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from search.space import Vectors
+from search.space import Ids, Vectors, best
 from taxonomy.consensus.default.styles import Reals
 
-RIDGE = 0.15
-WIDTH = 1.0
+RIDGE = 0.07
+WIDTH = 1.4
 FLOOR, CEILING = -6.5, 5.0  # looks alone never give longer log odds
 ROUNDS = 3
+START = -2.5
+NEG = 2
+Q = 0.5
 
 # Links from a score to log odds, as (slope, intercept, log prior). A flat one says that looks tell nothing.
 _LINKS = np.array(
@@ -47,19 +50,28 @@ class Looks:
 
 
 class Regression:
-    """Fits looks to (n, d) vectors, the log likelihood ratio of each one's marks, and those marks' total strength."""
+    """Fits looks to (n, d) vectors, the log likelihood ratio of each one's marks, and those marks' total strength.
 
-    def __init__(self, vectors: Vectors, evidence: Reals, strength: Reals, spread: float) -> None:
-        cosines = vectors @ vectors.T
-        width = _width(cosines, evidence, spread)
-        self._noise = _noise(strength)
-        self._inverse = np.linalg.inv(_kernel(cosines, width) + np.diag(self._noise))
-        prior: Reals = np.full(len(vectors), -1.0)
+    The support is at most `side` liked images and about twice as many others, those nearest to them first. The link
+    is fitted on all n, as the support alone would make stray clicks look common.
+    """
+
+    def __init__(self, vectors: Vectors, evidence: Reals, strength: Reals, spread: float, side: int) -> None:
+        liked = thinned(np.flatnonzero(evidence > 0), side)
+        to_liked = vectors @ vectors[liked].T
+        width = _width(to_liked[liked], evidence[liked], spread)
+        others = _closest(to_liked, np.flatnonzero(evidence <= 0), min(int(1.5 * side), 60 + NEG * len(liked)))
+        self.rows = rows = np.append(liked, others)
+        kernel = _kernel(np.hstack([to_liked, vectors @ vectors[others].T]), width)
+        self._noise = _noise(strength[rows])
+        self._inverse = np.linalg.inv(kernel[rows] + np.diag(self._noise))
+        prior: Reals = np.full(len(vectors), START)
         for _ in range(ROUNDS):  # a stray click loses its pull once its neighbours disagree
-            self._targets = expit(prior + evidence).astype(np.float32)
+            self._targets = expit(prior + evidence)[rows].astype(np.float32)
             coefficients = self._inverse @ self._targets
-            scores = self._targets - coefficients / np.diag(self._inverse)
-            self.looks = Looks(vectors, coefficients, width, *_best_link(scores, evidence))
+            scores = kernel @ coefficients
+            scores[rows] = self._targets - coefficients / np.diag(self._inverse)
+            self.looks = Looks(vectors[rows], coefficients, width, *_best_link(scores, evidence))
             prior = self.looks.link(scores)
         self.left_out = prior
 
@@ -83,12 +95,24 @@ def _noise(strength: Reals) -> Reals:
     return (RIDGE / np.maximum(np.tanh(strength / 2), 1e-3)).astype(np.float32)
 
 
+def thinned(values: Ids, count: int) -> Ids:
+    return values if len(values) <= count else values[np.linspace(0, len(values) - 1, count).astype(int)]
+
+
+def _closest(to_liked: Reals, others: Ids, count: int) -> Ids:
+    """Mostly the nearest neighbours of each liked image in turn, and a few from everywhere."""
+    if len(others) <= count or not to_liked.size:
+        return thinned(others, count)
+    ranked = best(to_liked[others].T, min(count, 4 + 4 * count // to_liked.shape[1])).T.ravel()
+    near = others[ranked[np.sort(np.unique(ranked, return_index=True)[1])][: count * 4 // 5]]
+    return np.append(near, thinned(np.setdiff1d(others, near), count - len(near)))
+
+
 def _width(cosines: Reals, evidence: Reals, spread: float) -> float:
     """Mostly the category's own spread; the library's keeps a few near copies from making it vanish."""
-    liked = np.flatnonzero(evidence > 0)
-    if len(liked) < 2:
+    if len(cosines) < 2:
         return WIDTH * spread / 2
-    own = 1 - float(np.median(cosines[np.ix_(liked, liked)][np.triu_indices(len(liked), 1)]))
+    own = 1 - float(np.quantile(cosines[np.triu_indices(len(cosines), 1)], Q))
     return WIDTH * (0.8 * max(own, 0) + 0.2 * spread)
 
 
