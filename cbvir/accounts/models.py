@@ -1,0 +1,80 @@
+from typing import ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.utils import timezone
+
+from cbvir.errors import Forbidden
+from cbvir.text import tidy
+
+NAME_LENGTH = 150
+
+
+class Role(models.TextChoices):
+    """Each may do all that the ones before it may."""
+
+    VIEWER = "viewer"
+    MEMBER = "member"
+    CURATOR = "curator"
+    ADMIN = "admin"
+
+
+def name_key(name: str) -> str:
+    """Names that differ only in case or spacing are one person."""
+    return tidy(name).casefold()
+
+
+class Users(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(key=name_key(username or ""))
+
+
+class User(AbstractBaseUser):
+    name = models.CharField(max_length=NAME_LENGTH, unique=True)
+    key = models.CharField(max_length=3 * NAME_LENGTH, unique=True, editable=False)
+    role = models.CharField(max_length=10, choices=Role)
+    is_active = models.BooleanField(default=True)
+    joined = models.DateTimeField(default=timezone.now)
+
+    USERNAME_FIELD = "name"
+    objects: ClassVar[Users] = Users()
+
+    def has(self, role: Role) -> bool:
+        return self.is_active and Role.values.index(self.role) >= Role.values.index(role)
+
+    def require(self, role: Role) -> None:
+        if not self.has(role):
+            raise Forbidden(f"This needs the {role.value} role, and yours is {self.role}.")
+
+    @property
+    def may(self) -> dict[str, bool]:
+        """For templates: `user.may.curator`."""
+        return {role.value: self.has(role) for role in Role}
+
+
+# Whoever runs a command on the host can read the database anyway, so acts as an admin. Never saved.
+OPERATOR = User(name="the command line", role=Role.ADMIN)
+
+
+class Token(models.Model):
+    """An API token. Only its hash is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True)
+    created = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"a token of {self.user}"
+
+
+class Invitation(models.Model):
+    """A one-time link. It sets the password of `user` or, without one, makes a new person with `role`."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    role = models.CharField(max_length=10, choices=Role)
+    is_first_admin = models.BooleanField(default=False)
+    expires = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"an invitation as {self.role}"

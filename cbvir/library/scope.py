@@ -1,0 +1,32 @@
+"""Who may see which images. Every query starts here."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+
+from cbvir.accounts.models import Role, User
+from cbvir.errors import NotFound
+from cbvir.library.models import Image
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The images that one person may see, narrowed by filters. With none, every image that is present."""
+
+    filters: tuple[Q, ...] = ()
+
+    def narrowed(self, condition: Q) -> "Scope":
+        return Scope((*self.filters, condition))
+
+    def images(self) -> QuerySet[Image]:
+        return Image.objects.filter(*self.filters, state=Image.State.PRESENT)
+
+    def image(self, image_id: int) -> Image:
+        if image := self.images().select_related("location__source").filter(pk=image_id).first():
+            return image
+        raise NotFound(f"There is no image {image_id}.")
+
+
+def scope_for(user: User) -> Scope:
+    user.require(Role.VIEWER)
+    return Scope()

@@ -1,0 +1,40 @@
+"""The small upright sRGB picture that pages show, and that vectors and descriptors are made from."""
+
+import hashlib
+import io
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from PIL import Image as Pillow
+
+from cbvir.library.models import Image
+
+LONGEST_SIDE = 512
+
+
+def store(jpeg: bytes) -> str:
+    """Returns the hash for `Image.picture`."""
+    picture = hashlib.sha256(jpeg).hexdigest()
+    if not default_storage.exists(_name(picture)):
+        default_storage.save(_name(picture), ContentFile(jpeg))
+    return picture
+
+
+def read(picture: str) -> bytes:
+    with default_storage.open(_name(picture)) as file:
+        return file.read()
+
+
+def open_picture(picture: str) -> Pillow.Image:
+    return Pillow.open(io.BytesIO(read(picture))).convert("RGB")
+
+
+def _name(picture: str) -> str:
+    return f"thumbnails/{picture[:2]}/{picture}.jpg"
+
+
+def discard(image: Image) -> None:
+    """For a thumbnail that is lost or damaged: the image is decoded again."""
+    if image.picture:
+        default_storage.delete(_name(image.picture))
+    Image.objects.filter(pk=image.pk).update(picture="")

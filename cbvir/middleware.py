@@ -1,0 +1,57 @@
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from cbvir.errors import Conflict, Invalid, Refusal, Unavailable
+from cbvir.models import Counter
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+# Style attributes carry each tile's proportions. Nothing is loaded from another site.
+POLICY = (
+    "default-src 'self'; img-src 'self' blob: data:; style-src-attr 'unsafe-inline'; "
+    "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+)
+
+
+def health(handle: Handler) -> Handler:
+    """Comes before the check of the host name, since monitors call by any address."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path != "/healthz":
+            return handle(request)
+        try:
+            Counter.objects.exists()
+        except DatabaseError:
+            return HttpResponse("The database does not answer.\n", "text/plain", status=503)
+        return HttpResponse("ok\n", "text/plain")
+
+    return middleware
+
+
+def content_policy(handle: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = handle(request)
+        response.setdefault("Content-Security-Policy", POLICY)
+        return response
+
+    return middleware
+
+
+class RefusalPages(MiddlewareMixin):
+    """A refused form goes back to its page with the reason. Any other refusal is a page of its own."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, Refusal):
+            return None
+        origin = request.headers.get("Referer", "")
+        can_retry = request.method == "POST" and isinstance(error, Invalid | Conflict | Unavailable)
+        if can_retry and url_has_allowed_host_and_scheme(origin, request.get_host()):
+            messages.error(request, str(error))
+            return HttpResponseRedirect(origin)
+        return render(request, "cbvir/refusal.html", {"reason": str(error)}, status=error.status)

@@ -1,0 +1,28 @@
+"""Comparing and checking the text that people type."""
+
+import unicodedata
+
+from cbvir.errors import Invalid
+
+ACCENTS = dict.fromkeys(range(0x300, 0x370))
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def fold(text: str) -> str:
+    """The same for texts that differ only in case, spacing or accents. Other scripts' vowel signs are kept."""
+    return tidy(unicodedata.normalize("NFKD", text).casefold().translate(ACCENTS))
+
+
+def one_line(text: str, what: str, longest: int, *, required: bool = True) -> str:
+    """`text` tidied, or a refusal that calls it `what`."""
+    line = tidy(text)
+    if required and not line:
+        raise Invalid(f"{what} cannot be empty.")
+    if len(line) > longest:
+        raise Invalid(f"{what} has {len(line):,} characters, and the limit is {longest:,}.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in line):
+        raise Invalid(f"{what} holds a character that is not text.")
+    return line

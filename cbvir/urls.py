@@ -1,0 +1,9 @@
+from django.urls import include, path, re_path
+
+from cbvir import api, views
+
+urlpatterns = [
+    path("settings/", views.library_settings, name="settings"),
+    *(path("", include(f"{app}.urls")) for app in ("cbvir.accounts", "cbvir.library", "feedback", "taxonomy")),
+    re_path(r"^api/", api.no_such_call),
+]
