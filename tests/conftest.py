@@ -1,4 +1,38 @@
-from hypothesis import settings
+import pytest
+from django.core.cache import cache
+from hypothesis import settings as hypothesis_settings
+from rest_framework.test import APIClient
 
-settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
-settings.load_profile("quick")
+from cbvir.accounts import people
+from cbvir.accounts.models import OPERATOR, Role
+from search import recipes
+from tests.support.tiny_model import write_tiny_model
+
+hypothesis_settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    return write_tiny_model(tmp_path_factory.mktemp("tiny-model"))
+
+
+@pytest.fixture
+def library(db, settings, tmp_path_factory, tiny_model):
+    """An empty library that indexes with the tiny model."""
+    settings.HOME = tmp_path_factory.mktemp("home")
+    settings.MEDIA_ROOT = settings.HOME / "files"
+    cache.clear()
+    recipes.use_model(OPERATOR, str(tiny_model))
+
+
+@pytest.fixture
+def person(library):
+    """`person("ann")` is a new member, and `person("bea", "curator")` a curator."""
+    return lambda name, role="member": people.add(OPERATOR, name, Role(role))
+
+
+@pytest.fixture
+def api():
+    """`api(user)` calls the API with a token of theirs."""
+    return lambda user: APIClient(headers={"Authorization": f"Bearer {people.issue_token(OPERATOR, user)}"})

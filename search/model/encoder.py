@@ -14,15 +14,11 @@ import onnx
 from filelock import FileLock
 from PIL import Image
 from safetensors import safe_open
-from scipy.special import expit
 from tokenizers import Padding, Tokenizer, Truncation
 
 from search.model import graph
 from search.model.runtime import open_session
 from search.space import Vectors, unit
-
-# Part of every cached graph's name and of every recipe: raise it when the towers' numbers change.
-GRAPH_VERSION = 1
 
 
 class Encoder:
@@ -57,11 +53,6 @@ class Encoder:
         rows = np.concatenate([table[token : token + 1] for token in self._tokenizer.encode(words.lower()).ids])
         return unit(session.run(None, {"input": rows[None].astype(np.float32)})[0].ravel())
 
-    def match_probability(self, cosines: Vectors) -> Vectors:
-        """The model's own calibration: how likely a text with this cosine is the picture's caption."""
-        scale, bias = np.exp(self._weight("logit_scale")), self._weight("logit_bias")
-        return np.asarray(expit(cosines * scale + bias), np.float32)
-
     def _load_tokenizer(self, length: int) -> Any:
         tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
         # The model reads a text's meaning at the last position, so every text has the full length.
@@ -80,7 +71,7 @@ class Encoder:
             return self._sessions[side]
 
     def _graph_file(self, side: Literal["vision", "text"]) -> Path:
-        path = self._cache / f"{side}-{GRAPH_VERSION}.onnx"
+        path = self._cache / f"{side}.onnx"
         self._cache.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
