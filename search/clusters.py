@@ -24,6 +24,7 @@ class Clustering:
     labels: Positions  # each image's cluster, as a position in `medoids`
     distances: Vectors  # from each image to its medoid
     medoids: Ids
+    apart: Vectors  # (k, k), between the medoids
     silhouette: float
 
     def labels_of(self, ids: Ids) -> Positions:
@@ -102,7 +103,9 @@ def cluster_library(name: str, space: Space, stored: Stored) -> Clustering:
     """
     ids = space.ids
     if not len(ids):
-        return Clustering(NO_IDS, np.empty(0, np.intp), np.empty(0, np.float32), NO_IDS, 0.0)
+        return Clustering(
+            NO_IDS, np.empty(0, np.intp), np.empty(0, np.float32), NO_IDS, np.empty((0, 0), np.float32), 0.0
+        )
     feature, rng = Feature(Choice(name), space, stored), np.random.default_rng(0)
 
     def among(sample: Ids) -> Vectors:
@@ -122,4 +125,4 @@ def cluster_library(name: str, space: Space, stored: Stored) -> Clustering:
         to_medoids = feature.between(centres, feature.rows(chunk))
         labels.append(to_medoids.argmin(axis=0))
         distances.append(to_medoids.min(axis=0))
-    return Clustering(ids, np.concatenate(labels), np.concatenate(distances), medoids, width)
+    return Clustering(ids, np.concatenate(labels), np.concatenate(distances), medoids, among(medoids), width)

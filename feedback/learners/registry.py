@@ -4,9 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from feedback.learners.adoption import Adoption
 from feedback.learners.base import Learner
 from feedback.learners.category import CategoryLearner
 from feedback.learners.mars import Mars
+from feedback.learners.muse import Muse
+from feedback.learners.muse_clusters import MuseClusters
+from feedback.learners.pichunter import PicHunter
 from feedback.learners.plain import QueryAlone, RandomBrowsing
 from feedback.learners.rocchio import Rocchio
 from feedback.learners.target import TargetLearner
@@ -42,6 +46,33 @@ METHODS = {
     "random": Method("Random browsing", "Shows the images in a random order.", RandomBrowsing),
     "rocchio": Method("Rocchio", "Moves the query towards the yeses and away from the noes.", Rocchio),
     "mars": Method("MARS", "Moves the query and learns which descriptors matter.", Mars, COLOUR_TEXTURE_SHAPE),
+    "adoption": Method(
+        "Bayesian adoption",
+        "MARS, after dropping the marks that later ones contradict.",
+        lambda choices: Adoption(choices, Mars(choices)),
+        COLOUR_TEXTURE_SHAPE,
+    ),
+    "muse": Method(
+        "MUSE",
+        "Shows the images most likely to be the one in mind, by colour.",
+        Muse,
+        _evenly("colour-histogram"),
+        "target",
+    ),
+    "muse-clusters": Method(
+        "MUSE with clusters",
+        "Learns which clusters and descriptors matter, and keeps the page varied.",
+        MuseClusters,
+        COLOUR_TEXTURE_SHAPE,
+        "target",
+    ),
+    "pichunter": Method(
+        "PicHunter",
+        "Shows the page that should narrow the search most. Uses keywords too.",
+        PicHunter,
+        COLOUR_TEXTURE_SHAPE,
+        "target",
+    ),
 }
 
 
