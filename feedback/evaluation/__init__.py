@@ -1,0 +1,62 @@
+"""Compares learners and descriptors on a library whose sub-folders are the truth. Every searcher is simulated."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from feedback.evaluation.report import Report, Row
+from feedback.evaluation.searchers import COLOUR, PROFILES, Searcher, Truth
+from feedback.evaluation.trials import Plan, category_test, chance_pages, target_test
+from feedback.learners.base import Context
+from feedback.learners.registry import METHODS, make_learner, needed_descriptors
+from search.descriptors.features import Choice
+
+__all__ = ["EVERY_METHOD", "Contender", "Plan", "Report", "descriptors_to_evaluate", "evaluate"]
+
+
+@dataclass(frozen=True)
+class Contender:
+    method: str | None  # None is the default for each goal
+    choices: tuple[Choice, ...] = ()
+
+    @property
+    def label(self) -> str:
+        parts = [
+            choice.name
+            + (f":{choice.weight:g}" if choice.weight != 1 else "")
+            + (f":{choice.distance}" if choice.distance else "")
+            for choice in self.choices
+        ]
+        return (self.method or "default") + (f" ({', '.join(parts)})" if parts else "")
+
+
+EVERY_METHOD = tuple(Contender(method) for method in (None, *METHODS))
+
+
+def descriptors_to_evaluate(contenders: Iterable[Contender] = EVERY_METHOD) -> set[str]:
+    """The stored descriptors that `evaluate` reads from its context."""
+    return {COLOUR}.union(*(needed_descriptors(one.method, "category", one.choices) for one in contenders))
+
+
+def evaluate(
+    context: Context,
+    folders: Sequence[str],
+    contenders: Sequence[Contender] = EVERY_METHOD,
+    plan: Plan | None = None,
+    title: str = "Evaluation",
+    progress: Callable[[str], object] = lambda label: None,
+) -> Report:
+    """Runs the target test under each profile, and the category test, for each contender.
+
+    `folders` gives the sub-folder of each of `context.space.ids`, such as "animals/horses", or "" at the top.
+    All contenders get the same targets and examples. Raises ValueError if the folders hold no category.
+    """
+    plan, truth = plan or Plan(), Truth(context.space.ids, folders)
+    searchers = [Searcher(profile, truth, context) for profile in PROFILES]
+    rows = []
+    for contender in contenders:
+        progress(contender.label)
+        for_target = make_learner(contender.method, "target", contender.choices)
+        for_category = make_learner(contender.method, "category", contender.choices)
+        targets = {searcher.profile: target_test(for_target, context, searcher, plan) for searcher in searchers}
+        rows.append(Row(contender.label, targets, category_test(for_category, context, truth, plan)))
+    return Report(title, plan, len(folders), len(truth.categories), chance_pages(len(folders), plan), rows)
