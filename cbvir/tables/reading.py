@@ -106,5 +106,6 @@ def _rows(header: _Header) -> Iterator[Row]:
                 texts[cell] = unguarded(cell.strip())
             row[name] = texts[cell]
         is_header_again = len(row) > 1 and all(_name(cell) == _name(name) for name, cell in row.items())
-        if any(row.values()) and not is_header_again:
+        is_code_fence = cells[0] == "```"  # pasted from a chat or a Markdown page
+        if any(row.values()) and not is_header_again and not is_code_fence:
             yield Row(number, row)

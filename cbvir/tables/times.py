@@ -36,10 +36,10 @@ def _readings(text: str) -> list[datetime]:
     text = re.sub(r"(?:UTC|GMT) ?(?=[+-])", "", text)  # dateutil reads GMT+1 as POSIX does, as an hour behind
     text = re.sub(r"^(\d{4}):(\d\d):(\d\d)", r"\1-\2-\3", text)  # as cameras write it
     if re.match(r"\d{4}", text):
-        orders = [False]
-    else:  # nobody puts the month first between dots
-        orders = [True] if re.match(r"\d\d?\. ?\d\d?\.", text) else [False, True]
-    return [_complete(text, dayfirst) for dayfirst in orders]
+        return [_complete(text, dayfirst=False)]
+    if re.match(r"\d\d?\. ?\d\d?\.", text):  # nobody puts the month first between dots
+        return [_complete(text, dayfirst=True)]
+    return [_complete(text, dayfirst) for dayfirst in (False, True)]
 
 
 def _complete(text: str, dayfirst: bool) -> datetime:

@@ -7,9 +7,9 @@ from PIL import Image
 from PIL.Image import Transpose
 
 from cbvir.library.formats.colour import opaque_srgb
+from cbvir.library.formats.pixels import fitted
 from cbvir.library.formats.shrinking import shrunk
 from cbvir.library.formats.sources import opened
-from cbvir.library.formats.sources.base import fitted
 
 _TO_UPRIGHT = {
     2: Transpose.FLIP_LEFT_RIGHT,

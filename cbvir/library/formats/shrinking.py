@@ -1,9 +1,12 @@
 """Bring pixels of any size and mode down to a small picture, a band at a time."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
-from cbvir.library.formats.sources.base import Pixels, Size
+from cbvir.library.formats.pixels import Pixels, Size
 
 _BAND_PIXELS = 2_000_000
 
@@ -12,7 +15,7 @@ def shrunk(pixels: Pixels, size: Size) -> Image.Image:
     """A picture of `size` in mode L, LA, RGB, RGBA, CMYK or LAB."""
     width, height = pixels.size
     # Averaging blocks is cheap. It stops early enough to leave Lanczos something to sharpen.
-    factor = max(1, int(max(pixels.size) / max(size) / 1.5))
+    factor = min(64, max(1, int(max(pixels.size) / max(size) / 1.5)))
     step = max(1, _BAND_PIXELS // (width * factor)) * factor
     reduced = None
     for top in range(0, height, step):
@@ -21,7 +24,8 @@ def shrunk(pixels: Pixels, size: Size) -> Image.Image:
         reduced.paste(band, (0, top // factor))
     assert reduced
     if reduced.mode == "F":
-        reduced = _eight_bit(reduced, pixels.white)
+        grey = eight_bit(np.asarray(reduced), pixels.white)
+        reduced = Image.fromarray(255 - grey if pixels.inverted else grey)
     return reduced.resize(size, Image.Resampling.LANCZOS, box=(0, 0, width / factor, height / factor))
 
 
@@ -35,10 +39,12 @@ def _averageable(band: Image.Image) -> Image.Image:
     return band if band.mode == mode else band.convert(mode)
 
 
-def _eight_bit(grey: Image.Image, white: int | None) -> Image.Image:
-    """Scale deep grey. Instruments put 8 to 12 bits in 16, and floats have no fixed range."""
-    values = np.asarray(grey)
-    low, high = min(0.0, float(values.min())), float(values.max())
-    usual = (1.0, 255, 1023, 4095, 65535) if white is None else (white,)
-    high = next((level for level in usual if high <= level * 1.1), high) if low == 0 else max(high, 0)
-    return Image.fromarray(((values - low) * (255 / (high - low))).round().clip(0, 255).astype(np.uint8))
+def eight_bit(samples: NDArray[Any], white: int | None) -> NDArray[np.uint8]:
+    """Scale deep samples. With no stated white, it is the least usual one that fits: instruments put 12 bits in 16."""
+    values = np.nan_to_num(samples.astype(np.float32), copy=False, posinf=0, neginf=0)
+    low, high = (0, white) if white else (min(0, values.min()), values.max())
+    if not white and low == 0:
+        high = next((usual for usual in (1, 255, 1023, 4095, 65535) if high <= usual * 1.1), high)
+    values -= low
+    values *= 255 / ((high - low) or 1)
+    return values.clip(0, 255, out=values).round(out=values).astype(np.uint8)

@@ -1,11 +1,13 @@
 """Read TIFF directories, which hold the EXIF of every format and the layout of most camera RAW files."""
 
+import re
 from contextlib import suppress
 from io import BytesIO
 from typing import IO, Any
 
 from PIL.ExifTags import IFD, Base
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
+from PIL.TiffTags import UNDEFINED
 
 Tags = dict[int, Any]
 
@@ -27,14 +29,14 @@ def directory(file: IO[bytes], offset: Any = None) -> Tags:
         for tag in list(found):
             with suppress(Exception):
                 if tag == Base.IPTCNAA:  # bytes, though Photoshop declares them as 32-bit numbers
-                    found.tagtype[tag] = 7
+                    found.tagtype[tag] = UNDEFINED
                 tags[tag] = found[tag]
     return tags
 
 
 def exif_tags(source: IO[bytes] | bytes) -> Tags:
     """The first directory joined with the EXIF directory. The GPS directory stands under its own tag."""
-    file = BytesIO(source.removeprefix(b"Exif\0\0")) if isinstance(source, bytes) else source
+    file = BytesIO(re.sub(rb"^(Exif\0\0)+", b"", source)) if isinstance(source, bytes) else source
     tags = directory(file)
     if IFD.Exif in tags:
         tags = directory(file, tags[IFD.Exif]) | tags
@@ -51,7 +53,7 @@ def holds_sensor_data(file: IO[bytes]) -> bool:
     """Whether a TIFF is a camera's RAW file, whose first picture is only a thumbnail."""
     first = directory(file)
     children = [directory(file, offset) for offset in as_tuple(first.get(Base.SubIFDs, ()))[:8]]
-    return Base.DNGVersion in first or any(
+    return any(
         tags.get(Base.PhotometricInterpretation) in _SENSOR_PHOTOMETRICS
         or tags.get(Base.Compression) in _SENSOR_COMPRESSIONS
         for tags in [first, *children]

@@ -1,5 +1,6 @@
 """Captions, keywords and the like, merged from a sidecar, XMP, IPTC and EXIF."""
 
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO, Any
@@ -22,6 +23,11 @@ class Blocks:
     xmp: bytes = b""
 
     @classmethod
+    def of_info(cls, info: Mapping[Any, Any]) -> "Blocks":
+        """From the `info` of Pillow or libheif."""
+        return cls(exif_tags(bytes(info.get("exif") or b"")), xmp=info.get("xmp") or b"")
+
+    @classmethod
     def of_tiff(cls, file: IO[bytes]) -> "Blocks":
         tags = exif_tags(file)
         records, resources, packet = (
@@ -32,13 +38,20 @@ class Blocks:
 
 def read_metadata(blocks: Blocks, sidecar: bytes) -> Metadata:
     """Each field comes from the first source that has it. Keywords come from all of them."""
-    sources: list[Metadata] = []
-    readers: list[tuple[Any, Any]] = [(xmp, sidecar), (xmp, blocks.xmp), (iptc, blocks.iptc), (exif, blocks.exif)]
-    for standard, block in readers:
-        with suppress(Exception):  # broken metadata never stops a picture
-            sources.append(standard.read(block))
+    beside, embedded = _read(xmp.read, sidecar), _read(xmp.read, blocks.xmp)
+    records, tags = _read(iptc.read, blocks.iptc), _read(exif.read, blocks.exif)
+    sources = (beside, embedded, records, tags)
     fields: dict[str, Any] = {}
     for source in reversed(sources):
         fields |= {name: value for name, value in vars(source).items() if value not in (None, "")}
+    # Editors often copy the camera's date without its time, or put the date of their own file in XMP.
+    fields["taken"] = beside.taken or tags.taken or embedded.taken or records.taken
     fields["keywords"] = merged_keywords(keyword for source in sources for keyword in source.keywords)
     return Metadata(**fields)
+
+
+def _read(reader: Callable[[Any], Metadata], block: bytes | Tags) -> Metadata:
+    with suppress(Exception):  # broken metadata never stops a picture
+        if block:
+            return reader(block)
+    return Metadata()

@@ -15,7 +15,8 @@ def read(tags: Tags) -> values.Metadata:
         values.degrees(as_tuple(gps.get(GPS.GPSLongitude)), _text(gps, GPS.GPSLongitudeRef)),
     )
     return values.Metadata(
-        caption=values.written_by_a_person(_text(tags, Base.ImageDescription)) or _windows_text(tags, Base.XPComment),
+        caption=values.written_by_a_person(_text(tags, Base.ImageDescription))
+        or values.written_by_a_person(_windows_text(tags, Base.XPComment)),
         title=values.written_by_a_person(_windows_text(tags, Base.XPTitle)),
         creator=_text(tags, Base.Artist) or _windows_text(tags, Base.XPAuthor),
         rights=_text(tags, Base.Copyright),

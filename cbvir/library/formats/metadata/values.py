@@ -6,17 +6,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from charset_normalizer import from_bytes
+import chardet
 
 LONGEST_TEXT = 10_000
 MOST_KEYWORDS = 1_000
 
-_UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
+UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _BOILERPLATE = re.compile(
-    r"(olympus|minolta|konica minolta|sanyo|samsung|kodak|sigma|ge)? ?digital (still )?camera|sony dsc|samsung( csc)?"
+    r"(olympus|minolta|konica minolta|sanyo|samsung|kodak|sigma|ge)? ?digital (still )?camera|sony dsc|samsung csc"
     r"|<(samsung|kenox|digimax|vluu)[^>]*>|<?digimax .*|exif_jpeg_\w+|dcim[\\/]\d{3}\w+([\\/][\w.]*)?|default"
-    r"|created with (the )?gimp|(oplus|mde|dav|sdr|hdr|cof|rbt|ptr|bst|nor|rhdr|smart|edf)(_\d+)?|my beautiful picture"
-    r"|\W*",
+    r"|created with (the )?gimp|(oplus|mde|dav|sdr|hdr|cof|rbt|ptr|bst|nor|rhdr|edf)(_\d+)?|my beautiful picture"
+    r"|file written by adobe photoshop.*|[-_.*? ]*",
     re.IGNORECASE,
 )
 _MOMENT = re.compile(r"(\d{4})(?:[-:/.]?(\d\d)(?:[-:/.]?(\d\d)(?:[T ]+(\d\d):?(\d\d)(?::?(\d\d))?)?)?)?")
@@ -38,11 +39,12 @@ class Metadata:
 
 def decoded(data: bytes) -> str:
     """Metadata is UTF-8 or Western European, and often does not say which."""
-    return str(from_bytes(data, cp_isolation=["utf_8", "cp1252"], threshold=100).best() or "")
+    encoding = chardet.detect(data, max_bytes=max(1, len(data)), include_encodings=_ENCODINGS)["encoding"]
+    return data.decode(encoding or "utf-8", "ignore")
 
 
 def clean(text: str) -> str:
-    text = _UNPRINTABLE.sub("", text[:LONGEST_TEXT]).replace("\r\n", "\n").replace("\r", "\n")
+    text = UNPRINTABLE.sub("", text[:LONGEST_TEXT]).replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", text).strip()
 
 

@@ -55,12 +55,14 @@ def read(packet: bytes) -> values.Metadata:
 
 def _properties(packet: bytes) -> dict[str, list[str]]:
     """The picture's own properties. Those nested deeper describe faces, or other files that went into it."""
-    text = values.decoded(packet[:LARGEST_PACKET].rstrip(b"\0"))
-    start, end = text.find("<rdf:RDF"), text.rfind("</rdf:RDF>")
-    if not 0 <= start < end:
+    text = values.UNPRINTABLE.sub("", values.decoded(packet[:LARGEST_PACKET]))
+    root = re.search(r"<(\w+:(?:x[ma]pmeta|RDF))\b", text)  # padding and stray bytes often surround the XML
+    if not root:
         return {}
+    closing = f"</{root[1]}>"
+    tree = fromstring(text[root.start() :].partition(closing)[0] + closing)
     properties = {}
-    for description in fromstring(text[start:end] + "</rdf:RDF>"):
+    for description in next(tree.iter(_RDF + "RDF")):
         properties |= {name: [values.clean(value)] for name, value in description.attrib.items()}
         properties |= {element.tag: _items(element) for element in description}
     return properties

@@ -1,7 +1,7 @@
 """One reader for each format. No other decoder is ever tried, so Pillow never starts Ghostscript."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
@@ -16,9 +16,9 @@ from cbvir.library.formats.sources.plain import Avif, Bmp, Gif, WebP
 from cbvir.library.formats.sources.png import Png
 from cbvir.library.formats.sources.psd import Psd
 from cbvir.library.formats.sources.raw import Raw
-from cbvir.library.formats.sources.tiff import Tiff
+from cbvir.library.formats.sources.tiff import open_tiff
 
-SOURCES: dict[str, type[Source]] = {
+SOURCES: dict[str, Callable[[BinaryIO], Source]] = {
     "AVIF": Avif,
     "BMP": Bmp,
     "GIF": Gif,
@@ -27,7 +27,7 @@ SOURCES: dict[str, type[Source]] = {
     "PNG": Png,
     "PSD": Psd,
     "RAW": Raw,
-    "TIFF": Tiff,
+    "TIFF": open_tiff,
     "WebP": WebP,
 }
 

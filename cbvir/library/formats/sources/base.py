@@ -2,39 +2,16 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import BinaryIO
 
-from PIL import Image
 from PIL.ExifTags import Base
 
 from cbvir.library.formats.errors import Unreadable
 from cbvir.library.formats.metadata import Blocks
+from cbvir.library.formats.pixels import Pixels, Size
 
-Size = tuple[int, int]
-
-
-@dataclass
-class Pixels:
-    """Decoded pixels as they are stored. They are handed out in bands, so that nothing needs a second full copy."""
-
-    size: Size
-    rows: Callable[[int, int], Image.Image]
-    profile: bytes | None = None
-    orientation: int = 1
-    note: str = ""
-    white: int | None = None  # the value of white in deep grey, where the file states it
-
-    @classmethod
-    def of(cls, image: Image.Image, orientation: int = 1) -> "Pixels":
-        image.load()
-        return cls(
-            image.size,
-            lambda top, bottom: image.crop((0, top, image.width, bottom)),
-            image.info.get("icc_profile"),
-            orientation,
-        )
+MEMORY_FOR_PIXELS = 1_200_000_000
+LONGEST_SIDE = 100_000
 
 
 class Source(ABC):
@@ -54,12 +31,14 @@ class Source(ABC):
 
     @property
     def upright_size(self) -> Size:
-        return turned(self.size, self.orientation)
+        return (self.size[1], self.size[0]) if self.orientation >= 5 else self.size
 
     def check_size(self) -> None:
         width, height = self.upright_size
         if min(width, height) < 1:
             raise Unreadable("The picture has no pixels.")
+        if max(width, height) > LONGEST_SIDE:
+            raise Unreadable(f"The picture is {max(width, height):,} pixels long, and the limit is {LONGEST_SIDE:,}.")
         if width * height > self.megapixel_limit * 1_000_000:
             raise Unreadable(
                 f"The picture has {width * height / 1e6:,.0f} megapixels ({width} by {height}), and the limit for "
@@ -67,13 +46,8 @@ class Source(ABC):
             )
 
 
-def turned(size: Size, orientation: int) -> Size:
-    return (size[1], size[0]) if orientation >= 5 else size
-
-
-def fitted(size: Size, longest: int) -> Size:
-    scale = min(1, longest / max(size))
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+def megapixels_within_budget(bytes_per_pixel: float) -> int:
+    return min(1000, int(MEMORY_FOR_PIXELS / bytes_per_pixel / 1_000_000))
 
 
 def orientation_in(blocks: Blocks) -> int:

@@ -6,8 +6,8 @@ import pi_heif
 from PIL import Image
 
 from cbvir.library.formats.metadata import Blocks
-from cbvir.library.formats.sources.base import Pixels, Source
-from cbvir.library.formats.tiff_tags import exif_tags
+from cbvir.library.formats.pixels import Pixels
+from cbvir.library.formats.sources.base import Source
 
 
 class Heif(Source):
@@ -19,7 +19,7 @@ class Heif(Source):
         container = pi_heif.open_heif(file, convert_hdr_to_8bit=True, remove_stride=False)
         self.image = container[container.primary_index]
         self.size = self.image.size
-        self.blocks = Blocks(exif_tags(self.image.info.get("exif") or b""), xmp=self.image.info.get("xmp") or b"")
+        self.blocks = Blocks.of_info(self.image.info)
 
     def pixels(self, longest: int) -> Pixels:
         data = memoryview(self.image.data)

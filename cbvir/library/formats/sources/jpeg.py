@@ -10,7 +10,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 from cbvir.library.formats.errors import Unreadable
 from cbvir.library.formats.metadata import Blocks
 from cbvir.library.formats.metadata.photoshop import IPTC, resources
-from cbvir.library.formats.sources.base import Pixels, fitted
+from cbvir.library.formats.pixels import Pixels, fitted
 from cbvir.library.formats.sources.plain import PillowSource
 
 _END_OF_IMAGE = b"\xff\xd9"

@@ -6,8 +6,8 @@ from PIL import AvifImagePlugin, BmpImagePlugin, GifImagePlugin, ImageFile, WebP
 from PIL.ExifTags import Base
 
 from cbvir.library.formats.metadata import Blocks
-from cbvir.library.formats.sources.base import Pixels, Source, orientation_in
-from cbvir.library.formats.tiff_tags import exif_tags
+from cbvir.library.formats.pixels import Pixels
+from cbvir.library.formats.sources.base import Source, orientation_in
 
 
 class PillowSource(Source):
@@ -16,13 +16,16 @@ class PillowSource(Source):
 
     def __init__(self, file: BinaryIO) -> None:
         super().__init__(file)
-        self.image = self.plugin(file)
+        self.image = self.open_image()
         self.size = self.image.size
         self.blocks = self.read_blocks()
         self.orientation = orientation_in(self.blocks)
 
+    def open_image(self) -> ImageFile.ImageFile:
+        return self.plugin(self.file)
+
     def read_blocks(self) -> Blocks:
-        return Blocks(exif_tags(self.image.info.get("exif") or b""), xmp=self.image.info.get("xmp") or b"")
+        return Blocks.of_info(self.image.info)
 
     def pixels(self, longest: int) -> Pixels:
         return Pixels.of(self.image, self.orientation)

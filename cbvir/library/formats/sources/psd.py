@@ -12,7 +12,8 @@ import numpy as np
 from PIL import Image
 
 from cbvir.library.formats.metadata import Blocks, photoshop
-from cbvir.library.formats.sources.base import Pixels, Source
+from cbvir.library.formats.pixels import Pixels
+from cbvir.library.formats.sources.base import Source
 from cbvir.library.formats.tiff_tags import exif_tags
 
 _MODES = {0: "L", 1: "L", 2: "P", 3: "RGB", 4: "CMYK", 7: "L", 8: "L", 9: "LAB"}
