@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from feedback.learners.base import Context, Evidence, Page
+from feedback.learners.pool import at_random
 from feedback.votes import NO, YES
 from search.descriptors import EMBEDDING
 from search.descriptors.features import Choice, Feature
@@ -110,9 +111,7 @@ class Request:
         return QUERY_STRENGTH * self.query_scores(ids)
 
     def sample(self) -> Page:
-        spent = self.evidence.spent
-        drawn = self.context.space.sample(self.size + len(spent), self.rng)
-        ids = drawn[~np.isin(drawn, spent)][: self.size]
+        ids = at_random(self.context.space, self.evidence.spent, self.size, self.rng)
         return Page(ids, np.zeros(len(ids), np.float32))
 
 

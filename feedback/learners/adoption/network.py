@@ -14,7 +14,7 @@ from feedback.learners.ranking import Request, Scores, normalised
 from feedback.votes import NO, YES
 from search.space import NO_IDS, Ids, Mask, Vectors
 
-THRESHOLD = 0.5  # as a multiple of an even share of the belief; benchmarks/adoption.py fits it
+THRESHOLD = 0.61  # as a multiple of an even share of the belief; benchmarks/adoption.py fits it
 SEMANTIC_SHARE = 0.7  # P(concepts | query)
 CONCEPT_WIDTH = 0.15  # in cosine distance
 MEMORY = 0.5  # what a mark's say in the concepts keeps from one round to the next
