@@ -1,0 +1,1 @@
+"""Compares the consensus methods. See docs/consensus-results.md."""
