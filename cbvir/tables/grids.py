@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from functools import partial
 from io import BytesIO, TextIOWrapper
+from itertools import chain, islice
 from typing import Any
 from zipfile import ZipFile
 
@@ -17,40 +18,47 @@ from cbvir.errors import Invalid
 from cbvir.tables import limits
 
 _READ_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-# These are named so that they are not mistaken for Windows-1252. A guess among them is too often wrong to act on.
-_REFUSED_ENCODINGS = ("cp1250", "cp1251", "cp1253", "cp932", "gb18030")
+# These are named so that they are not mistaken for Windows-1252. A short file gives too little to be sure of them.
+_REFUSED_ENCODINGS = ("cp1251", "cp932")
 _SAVE_AGAIN = 'Save it as "CSV UTF-8" or as .xlsx.'
 
 
 @dataclass(frozen=True)
 class Grid:
-    rows: Callable[[], Iterator[list[str]]]
+    rows: Callable[[int], Iterator[list[str]]]  # given the number of rows, at the top, that may be free text
     sheet: str = ""
 
 
 def grids_of(data: bytes) -> list[Grid]:
     if data.startswith(b"PK\x03\x04"):
         return _sheets(data)
-    encoding = chardet.detect(
-        data, max_bytes=len(data), include_encodings=_READ_ENCODINGS + _REFUSED_ENCODINGS, compat_names=False
-    )["encoding"]
+    encoding = (
+        chardet.detect(
+            data, max_bytes=len(data), include_encodings=_READ_ENCODINGS + _REFUSED_ENCODINGS, compat_names=False
+        )["encoding"]
+        or "utf-8"
+    )
     if encoding not in _READ_ENCODINGS:
-        raise Invalid(f"The file is not a table, or its text is in an encoding that is not certain. {_SAVE_AGAIN}")
+        raise Invalid(f"The file's text is in an encoding that is not certain. {_SAVE_AGAIN}")
     limits.check_rows(max(data.count(b"\n"), data.count(b"\r")))
     stated = re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', data[:64].decode(encoding, "replace"), re.IGNORECASE)
     separators = stated[1] if stated and stated[1] not in '"\r ' else ",;\t"
     return [Grid(partial(_csv_rows, data, encoding, separator, bool(stated))) for separator in separators]
 
 
-def _csv_rows(data: bytes, encoding: str, separator: str, skip_first_line: bool) -> Iterator[list[str]]:
+def _csv_rows(data: bytes, encoding: str, separator: str, has_sep_line: bool, free_rows: int) -> Iterator[list[str]]:
     lines = TextIOWrapper(BytesIO(data), encoding, "replace", newline="")
-    if skip_first_line:  # spreadsheets hide the sep= line, so it has no row number
+    if has_sep_line:  # spreadsheets hide it, so it has no row number
         lines.readline()
+    top = islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), free_rows)
+    rest = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
     try:
-        for number, cells in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1):
+        for number, cells in enumerate(chain(top, rest), 1):
             if "\0" in (text := "".join(cells)) or "\ufffd" in text:
-                raise Invalid(f"Row {number} holds bytes that are not text. Retype the damaged characters.")
+                raise Invalid(
+                    f"Row {number} holds bytes that are not text. Retype any damaged characters. {_SAVE_AGAIN}"
+                )
             yield cells
     except csv.Error as error:
         raise Invalid(
@@ -70,7 +78,7 @@ def _sheets(data: bytes) -> list[Grid]:
     return [Grid(partial(_sheet_rows, sheet), sheet.title) for sheet in sheets if sheet.sheet_state == "visible"]
 
 
-def _sheet_rows(sheet: Any) -> Iterator[list[str]]:
+def _sheet_rows(sheet: Any, free_rows: int) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # some writers state a wrong size
     with _workbook_damage_reported():
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):

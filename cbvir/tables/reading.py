@@ -66,10 +66,11 @@ def _name(cell: str) -> str:
 def _header(grids: list[Grid], columns: set[str], required: Collection[str]) -> _Header:
     """The first row that names the most columns, with whichever separator or on whichever sheet."""
     column_named = {_name(column): column for column in columns}
+    searched = limits.ROWS_SEARCHED_FOR_HEADER
     candidates, faults = [], []
     for grid in grids:
         try:
-            for number, cells in enumerate(islice(grid.rows(), limits.ROWS_SEARCHED_FOR_HEADER), 1):
+            for number, cells in enumerate(islice(grid.rows(searched), searched), 1):
                 names = [column_named.get(name, name) for name in map(_name, cells)]
                 if known := [name for name in names if name in columns]:
                     candidates.append(_Header(grid, number, names, known))
@@ -93,12 +94,14 @@ def _rows(header: _Header) -> Iterator[Row]:
     width = len(header.names)
     places = {name: header.names.index(name) for name in header.known}
     texts: dict[str, str] = {}  # most cells repeat, and are cleaned and stored once
-    for number, cells in islice(enumerate(header.grid.rows(), 1), header.number, None):
+    for number, cells in islice(enumerate(header.grid.rows(header.number), 1), header.number, None):
         if len(cells) > width and not header.grid.sheet and "".join(cells[width:]).strip():
             raise Invalid(
                 f"Row {number} has {len(cells)} cells, and the header has {width}. "
                 "Put quotes around a cell that holds the separator."
             )
+        if cells == ["```"]:  # pasted from a Markdown page
+            continue
         cells += [""] * (width - len(cells))
         row = {}
         for name, place in places.items():
@@ -106,6 +109,5 @@ def _rows(header: _Header) -> Iterator[Row]:
                 texts[cell] = unguarded(cell.strip())
             row[name] = texts[cell]
         is_header_again = len(row) > 1 and all(_name(cell) == _name(name) for name, cell in row.items())
-        is_code_fence = cells[0] == "```"  # pasted from a chat or a Markdown page
-        if any(row.values()) and not is_header_again and not is_code_fence:
+        if any(row.values()) and not is_header_again:
             yield Row(number, row)

@@ -61,7 +61,7 @@ def _properties(packet: bytes) -> dict[str, list[str]]:
         return {}
     closing = f"</{root[1]}>"
     tree = fromstring(text[root.start() :].partition(closing)[0] + closing)
-    properties = {}
+    properties: dict[str, list[str]] = {}
     for description in next(tree.iter(_RDF + "RDF")):
         properties |= {name: [values.clean(value)] for name, value in description.attrib.items()}
         properties |= {element.tag: _items(element) for element in description}

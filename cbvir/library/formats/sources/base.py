@@ -54,4 +54,4 @@ def orientation_in(blocks: Blocks) -> int:
     stated = blocks.exif.get(Base.Orientation)
     if stated is None and (match := re.search(rb"tiff:Orientation(?:=[\"']|>)(\d)", blocks.xmp)):
         stated = int(match[1])
-    return int(stated) if stated in range(1, 9) else 1
+    return int(stated) if stated and stated in range(1, 9) else 1

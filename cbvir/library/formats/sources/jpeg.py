@@ -17,8 +17,24 @@ _END_OF_IMAGE = b"\xff\xd9"
 _PHOTOSHOP = b"Photoshop 3.0\0"
 
 
+class _ForgivingJpeg(JpegImageFile):
+    """Pillow fails the picture on a broken resolution in EXIF, or a profile segment too short to hold its number."""
+
+    def _read_dpi_from_exif(self) -> None:
+        pass
+
+    @property
+    def icclist(self) -> list[bytes]:
+        self._segments[:] = [segment for segment in self._segments if len(segment) > 14]
+        return self._segments
+
+    @icclist.setter
+    def icclist(self, segments: list[bytes]) -> None:
+        self._segments = segments
+
+
 class Jpeg(PillowSource):
-    plugin = JpegImageFile
+    plugin = _ForgivingJpeg
     image: JpegImageFile
 
     def __init__(self, file: BinaryIO) -> None:
@@ -39,7 +55,7 @@ class Jpeg(PillowSource):
             if "truncated" not in str(error):
                 raise
         self.file.seek(0)
-        image = JpegImageFile(BytesIO(self.file.read() + _END_OF_IMAGE))
+        image = _ForgivingJpeg(BytesIO(self.file.read() + _END_OF_IMAGE))
         pixels = self._decoded(image, longest)
         missing = _filled_in_share(image)
         if missing > 0.5:

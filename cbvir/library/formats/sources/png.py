@@ -19,8 +19,13 @@ _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _METADATA_CHUNKS = (b"eXIf", b"iTXt", b"tEXt", b"zTXt")
 
 
+class _PngUpToItsPixels(PngImagePlugin.PngImageFile):
+    def load_end(self) -> None:
+        """Leave the chunks after the pixels alone: a broken one would fail the picture."""
+
+
 class Png(PillowSource):
-    plugin = PngImagePlugin.PngImageFile
+    plugin = _PngUpToItsPixels
 
     def __init__(self, file: BinaryIO) -> None:
         super().__init__(file)

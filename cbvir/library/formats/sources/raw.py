@@ -60,9 +60,10 @@ class Raw(Source):
 
     def _upright_preview(self, preview: Jpeg | Image.Image, longest: int) -> Pixels:
         pixels = preview.pixels(longest) if isinstance(preview, Jpeg) else Pixels.of(preview)
-        # Most previews lie as the sensor does. Some say so in their own EXIF, and a few are stored upright.
-        lies_as_the_sensor = (pixels.size[0] > pixels.size[1]) == (self.size[0] > self.size[1])
-        if pixels.orientation == 1 and lies_as_the_sensor:
+        # Most previews lie as the sensor does, and a few are stored upright.
+        if (pixels.size[0] >= pixels.size[1]) != (self.size[0] >= self.size[1]):
+            pixels.orientation = 1
+        elif self.orientation != 1:
             pixels.orientation = self.orientation
         return pixels
 
@@ -84,7 +85,7 @@ class Raw(Source):
 
 
 def _cr3_blocks(head: bytes) -> Blocks:
-    boxes = {box[1]: exif_tags(head[box.end() :]) for box in re.finditer(rb"CMT([124])(?=II\*\0)", head)}
+    boxes = {box[1]: exif_tags(head[box.end() :]) for box in re.finditer(rb"CMT([124])(?=II\*\0|MM\0\*)", head)}
     gps = {int(IFD.GPSInfo): boxes[b"4"]} if b"4" in boxes else {}
     start = head.find(b"<x:xmpmeta")
     packet = head[start : head.find(b"</x:xmpmeta>") + len(b"</x:xmpmeta>")] if start >= 0 else b""
