@@ -6,79 +6,64 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from search.space import Ids, Space, best
-from taxonomy.consensus.default.looks import Regression, thinned
+from search.space import Ids, Space
+from taxonomy.consensus.default.library import Library
+from taxonomy.consensus.default.looks import Looks, Regression, thinned
 from taxonomy.consensus.default.styles import Reals
 from taxonomy.consensus.default.tally import Tally, look_up
 
-BACKGROUND = 128
-STAND = 24
-UNMARKED_EVIDENCE = -0.7  # of a random image that stands in for a missing no
+STAND_IN_EVIDENCE = -0.7
+FOLDS = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Library:
-    space: Space
-    background: Ids  # a random sample
-    spread: float  # one less the mean cosine between its images
-
-    @classmethod
-    def of(cls, space: Space) -> "Library":
-        background = space.sample(BACKGROUND, np.random.default_rng(0))
-        vectors = space.vectors(background)
-        spread = 1 - float((vectors @ vectors.T).mean()) if len(vectors) else 0.0
-        return cls(space, background, max(spread, 0.05))
-
-
 class Category:
-    """Looks are learnt from at most `side` liked images and as many others, those hardest to tell from them first."""
-
-    def __init__(self, tally: Tally, library: Library, side: int) -> None:
-        self.tally = tally
-        space = library.space
-        stand_ins = library.background[~np.isin(library.background, tally.images)]
-        stand_ins = stand_ins[: max(STAND, 2 * int((tally.evidence > 0).sum()) - len(tally.images))]
-        filler = np.full(len(stand_ins), UNMARKED_EVIDENCE)
-        self._studied = np.append(
-            thinned(np.flatnonzero(tally.voted), 4 * side), thinned(np.flatnonzero(~tally.voted), 12 * side)
-        )
-        images = np.append(tally.images[self._studied], stand_ins)
-        self._regression = Regression(
-            space.vectors(images),
-            np.append(tally.evidence[self._studied], filler),
-            np.append(tally.strength[self._studied], -filler),
-            library.spread,
-            side,
-        )
-        self._rows = np.append(self._studied, np.full(len(stand_ins), len(tally.images)))[self._regression.rows]
-        self.support = images[self._regression.rows]
-        self.looks = self._regression.looks
-        order = np.argsort(images)
-        self._known, self._known_odds = images[order], self._regression.left_out[order]
-        self.prevalence = float(self.membership(library.background, space).mean())
-
-    def prior(self, images: Ids, space: Space) -> Reals:
-        """Log odds from looks, to which an image's own marks have not contributed."""
-        odds = look_up(self._known, self._known_odds, images, np.nan)
-        new, places = np.unique(images[np.isnan(odds)], return_inverse=True)
-        if len(new):
-            odds[np.isnan(odds)] = self.looks.log_odds(space.vectors(new))[places]
-        return odds
+    looks: Looks
+    images: Ids  # those that were marked or studied, ascending
+    log_odds: Reals  # of each: its looks, learnt without it, plus its marks
 
     def membership(self, images: Ids, space: Space) -> Reals:
-        return expit(self.prior(images, space) + look_up(self.tally.images, self.tally.evidence, images))
+        odds = look_up(self.images, self.log_odds, images, np.nan)
+        unknown = np.isnan(odds)
+        new, places = np.unique(images[unknown], return_inverse=True)
+        odds[unknown] = self.looks.log_odds(new, space)[places]
+        return expit(odds)
 
-    def held_out(self, voices: Sequence[int], space: Space) -> list[Reals]:
-        """For each sheet, its images' membership as the sheets with other voices have it."""
-        tally, prior = self.tally, self.prior(self.tally.images, space)
-        voice_of = np.array(voices)[tally.sheet_of]
+
+class Lesson:
+    """Learns a category from a tally. `side` bounds the liked images that support its looks, and so the cost."""
+
+    def __init__(self, tally: Tally, library: Library, side: int) -> None:
+        self._tally = tally
+        studied = np.append(
+            thinned(np.flatnonzero(tally.voted), 4 * side), thinned(np.flatnonzero(~tally.voted), 12 * side)
+        )
+        stand_ins = library.stand_ins(tally.images, max(24, 2 * int(tally.voted.sum()) - len(tally.images)))
+        images = np.append(tally.images, stand_ins)
+        evidence = np.append(tally.evidence, np.full(len(stand_ins), STAND_IN_EVIDENCE))
+        strength = np.append(tally.strength, -evidence[len(tally.images) :])
+        studied = np.append(studied, np.arange(len(tally.images), len(images)))
+
+        self._regression = Regression(images[studied], evidence[studied], strength[studied], library, side)
+        self._support = studied[self._regression.rows]
+        looks, rest = self._regression.looks, np.setdiff1d(np.arange(len(images)), studied)
+        odds = np.empty(len(images))
+        odds[studied], odds[rest] = self._regression.left_out, looks.log_odds(images[rest], library.space)
+        self._prior = odds[: len(tally.images)].copy()
+        odds[: len(tally.images)] += tally.evidence
+        order = np.argsort(images)
+        self.category = Category(looks, images[order], odds[order])
+
+    def held_out(self, voices: Sequence[int]) -> list[Reals]:
+        """For each sheet, its images' membership as it would be without the sheets that have its voice."""
+        tally = self._tally
+        fold_of = (np.unique(voices, return_inverse=True)[1] % FOLDS)[tally.sheet_of]
         membership = np.empty(len(tally.places))
-        for voice in set(voices):
-            own = voice_of == voice
+        for fold in np.unique(fold_of):
+            own = fold_of == fold
             evidence, strength = tally.of(~own)
-            rows = np.flatnonzero(np.isin(self._rows, tally.places[own], kind="table"))
-            odds, places = prior.copy(), self._rows[rows]
-            if len(rows):
-                odds[places] = self._regression.without(rows, evidence[places], strength[places])
+            rows = np.flatnonzero(np.isin(self._support, tally.places[own], kind="table"))
+            odds, places = self._prior.copy(), self._support[rows]
+            odds[places] = self._regression.without(rows, evidence[places], strength[places])
             membership[own] = expit((odds + evidence)[tally.places[own]])
         return np.split(membership, np.cumsum(np.bincount(tally.sheet_of, minlength=len(voices)))[:-1])

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from search.space import Ids, Vectors, best
+from search.space import Ids, Space, best
+from taxonomy.consensus.default.library import Library
 from taxonomy.consensus.default.styles import Reals
 
 RIDGE = 0.07
@@ -19,8 +20,6 @@ WIDTH = 1.4
 FLOOR, CEILING = -6.5, 5.0  # looks alone never give longer log odds
 ROUNDS = 3
 START = -2.5
-NEG = 2
-Q = 0.5
 
 # Links from a score to log odds, as (slope, intercept, log prior). A flat one says that looks tell nothing.
 _LINKS = np.array(
@@ -36,31 +35,37 @@ _LINKS = np.array(
 
 @dataclass(frozen=True, eq=False)
 class Looks:
-    support: Vectors
+    support: Ids
     coefficients: Reals
     width: float
     slope: float
     intercept: float
 
-    def log_odds(self, vectors: Vectors) -> Reals:
-        return self.link(_kernel(vectors @ self.support.T, self.width) @ self.coefficients)
+    def log_odds(self, images: Ids, space: Space) -> Reals:
+        scores = np.zeros(len(images))
+        if self.slope and len(images):
+            support = space.vectors(self.support)
+            for rows in chunks(np.arange(len(images))):
+                scores[rows] = _kernel(space.vectors(images[rows]) @ support.T, self.width) @ self.coefficients
+        return self.link(scores)
 
     def link(self, scores: Reals) -> Reals:
         return np.clip(self.slope * scores + self.intercept, FLOOR, CEILING)
 
 
 class Regression:
-    """Fits looks to (n, d) vectors, the log likelihood ratio of each one's marks, and those marks' total strength.
+    """Fits looks to n images, the log likelihood ratio of each one's marks, and those marks' total strength.
 
     The support is at most `side` liked images and about twice as many others, those nearest to them first. The link
     is fitted on all n, as the support alone would make stray clicks look common.
     """
 
-    def __init__(self, vectors: Vectors, evidence: Reals, strength: Reals, spread: float, side: int) -> None:
+    def __init__(self, images: Ids, evidence: Reals, strength: Reals, library: Library, side: int) -> None:
+        vectors = library.space.vectors(images)
         liked = thinned(np.flatnonzero(evidence > 0), side)
         to_liked = vectors @ vectors[liked].T
-        width = _width(to_liked[liked], evidence[liked], spread)
-        others = _closest(to_liked, np.flatnonzero(evidence <= 0), min(int(1.5 * side), 60 + NEG * len(liked)))
+        width = _width(to_liked[liked], library.spread)
+        others = _closest(to_liked, np.flatnonzero(evidence <= 0), min(int(1.5 * side), 60 + 2 * len(liked)))
         self.rows = rows = np.append(liked, others)
         kernel = _kernel(np.hstack([to_liked, vectors @ vectors[others].T]), width)
         self._noise = _noise(strength[rows])
@@ -71,7 +76,7 @@ class Regression:
             coefficients = self._inverse @ self._targets
             scores = kernel @ coefficients
             scores[rows] = self._targets - coefficients / np.diag(self._inverse)
-            self.looks = Looks(vectors[rows], coefficients, width, *_best_link(scores, evidence))
+            self.looks = Looks(images[rows], coefficients, width, *_best_link(scores, evidence))
             prior = self.looks.link(scores)
         self.left_out = prior
 
@@ -95,6 +100,10 @@ def _noise(strength: Reals) -> Reals:
     return (RIDGE / np.maximum(np.tanh(strength / 2), 1e-3)).astype(np.float32)
 
 
+def chunks(values: Ids, size: int = 4096) -> list[Ids]:
+    return [values[start : start + size] for start in range(0, len(values), size)]
+
+
 def thinned(values: Ids, count: int) -> Ids:
     return values if len(values) <= count else values[np.linspace(0, len(values) - 1, count).astype(int)]
 
@@ -108,11 +117,11 @@ def _closest(to_liked: Reals, others: Ids, count: int) -> Ids:
     return np.append(near, thinned(np.setdiff1d(others, near), count - len(near)))
 
 
-def _width(cosines: Reals, evidence: Reals, spread: float) -> float:
+def _width(cosines: Reals, spread: float) -> float:
     """Mostly the category's own spread; the library's keeps a few near copies from making it vanish."""
     if len(cosines) < 2:
         return WIDTH * spread / 2
-    own = 1 - float(np.quantile(cosines[np.triu_indices(len(cosines), 1)], Q))
+    own = 1 - float(np.median(cosines[np.triu_indices(len(cosines), 1)]))
     return WIDTH * (0.8 * max(own, 0) + 0.2 * spread)
 
 

@@ -2,50 +2,85 @@
 
 from collections.abc import Sequence
 
-import networkx as nx
 import numpy as np
 
-from search.space import Space
-from taxonomy.consensus.base import Ballot, Change, Consensus, Finding, Quorum
-from taxonomy.consensus.default.category import Library
-from taxonomy.consensus.default.filing import draft
-from taxonomy.consensus.default.grouping import Grouping
-from taxonomy.consensus.default.sheet import prepare
+from search.space import Ids, Space
+from taxonomy.consensus.base import Ballot, Change, Consensus, Quorum
+from taxonomy.consensus.default import backing, hierarchy, organise
+from taxonomy.consensus.default.filing import Filed, file_groups, file_images
+from taxonomy.consensus.default.library import Library
+from taxonomy.consensus.default.mixture import Group, Mixture
+
+TURNOVER = 0.25  # the share of images or ballots that may change before local repair stops paying
+FEW = 20  # changed ballots, which are always repaired locally
 
 
 class DefaultMethod:
+    """A `Method` that treats ballots as a mixture of categories and noise."""
+
     def rebuild(self, ballots: Sequence[Ballot], space: Space, quorum: Quorum) -> Consensus:
-        self._ballots = {ballot.id: ballot for ballot in ballots}
-        library = Library.of(space)
-        self.grouping = grouping = Grouping(library, quorum.people < 2)
-        grouping.sheets = {key: prepare(self._ballots[key], space, library.background) for key in sorted(self._ballots)}
-        grouping.build()
-        findings = []
-        for group in grouping.groups:
-            own = [self._ballots[key] for key in group.ballots]
-            backed = len(own) >= quorum.searches and len({ballot.user for ballot in own}) >= quorum.people
-            if backed or any(ballot.vouched for ballot in own):
-                filed = draft(grouping.tally(sorted(group.ballots)), library)
-                kept = filed.membership > 0.5
-                confidence = filed.membership[kept].astype(np.float32)
-                findings.append(
-                    Finding(group.ballots, filed.images[kept], confidence, filed.voted[kept], 1.0, filed.predictable)
-                )
-        graph = nx.DiGraph()
-        for above, parent in enumerate(findings):
-            for below, child in enumerate(findings):
-                if (
-                    0 < len(child.members) < 0.9 * len(parent.members)
-                    and np.isin(child.members, parent.members).mean() > 0.7
-                ):
-                    graph.add_edge(above, below)
-        return Consensus(findings, list(nx.transitive_reduction(graph).edges), grouping.people.trust)
+        organise.build(self._start(ballots, space, quorum))
+        return self._publish(quorum)
 
     def restore(
         self, ballots: Sequence[Ballot], groups: Sequence[frozenset[int]], space: Space, quorum: Quorum
     ) -> Consensus:
-        return self.rebuild(ballots, space, quorum)
+        organise.resume(self._start(ballots, space, quorum), groups)
+        return self._publish(quorum)
 
     def update(self, change: Change, space: Space, quorum: Quorum) -> Consensus:
-        kept = [ballot for key, ballot in self._ballots.items() if key not in change.withdrawn]
-        return self.rebuild([*kept, *change.ballots], space, quorum)
+        mixture, known = self._mixture, self._mixture.library.space.ids
+        added, lost = space.ids[~mixture.library.space.holds(space.ids)], known[~space.holds(known)]
+        self._turnover += len(added) + len(lost)
+        ballots = {key: sheet.ballot for key, sheet in mixture.sheets.items() if key not in change.withdrawn}
+        changed = {ballot.id: ballot for ballot in change.ballots}
+        if mixture.alone != (quorum.people < 2) or len(changed) > max(FEW, TURNOVER * len(ballots)):
+            return self.rebuild(list((ballots | changed).values()), space, quorum)
+        if self._turnover > TURNOVER * len(known):
+            organise.resume(self._start(list(ballots.values()), space, quorum), [g.ballots for g in mixture.groups])
+            return self.update(change, space, quorum)
+
+        mixture.library = mixture.library.over(space)
+        stale = []
+        if len(added) or len(lost):
+            moved = np.union1d(added, lost)
+            changed = {key: ballot for key, ballot in ballots.items() if _shows(ballot, moved)} | changed
+            stale = [group for group in mixture.groups if not space.holds(group.category.looks.support).all()]
+            self._follow_images(added, space)
+        if changed or change.withdrawn or stale:
+            organise.absorb(mixture, list(changed.values()), change.withdrawn, stale)
+        return self._publish(quorum)
+
+    def _start(self, ballots: Sequence[Ballot], space: Space, quorum: Quorum) -> Mixture:
+        self._mixture = Mixture(Library.of(space), alone=quorum.people < 2)
+        self._filed: dict[Group, Filed] = {}
+        self._significant: dict[Group, bool] = {}
+        self._turnover = 0
+        for ballot in sorted(ballots, key=lambda ballot: ballot.id):
+            self._mixture.put(ballot)
+        return self._mixture
+
+    def _follow_images(self, added: Ids, space: Space) -> None:
+        """A filter that has lost an image it rests on is dropped, and made again when the findings are published."""
+        whole = {group: one.within(space) for group, one in self._filed.items() if one.filter.survives(space)}
+        self._filed = dict(zip(whole, file_images(list(whole.values()), added, space), strict=True))
+
+    def _publish(self, quorum: Quorum) -> Consensus:
+        mixture, judged = self._mixture, self._significant
+        self._significant = {g: judged[g] if g in judged else backing.significant(mixture, g) for g in mixture.groups}
+        proposed = [
+            group
+            for group in sorted(mixture.groups, key=lambda group: min(group.ballots))
+            if backing.vouched(mixture, group) or (self._significant[group] and backing.quorate(mixture, group, quorum))
+        ]
+        new = [group for group in proposed if group not in self._filed]
+        filed = self._filed | dict(zip(new, file_groups(mixture, new), strict=True))
+        self._filed = {group: filed[group] for group in proposed}
+        members = {g: one.finding.members for g, one in self._filed.items() if len(one.finding.members)}
+        refuted = backing.refuted(mixture, members)
+        findings = [self._filed[group].finding for group in members if group not in refuted]
+        return Consensus(findings, hierarchy.links([finding.members for finding in findings]), mixture.people.trust)
+
+
+def _shows(ballot: Ballot, images: Ids) -> bool:
+    return bool((images.take(np.searchsorted(images, ballot.images), mode="clip") == ballot.images).any())

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from taxonomy.consensus.default.sheet import Sheet
+from taxonomy.consensus.default.sheet import Fit, Sheet
 from taxonomy.consensus.default.styles import PRIOR, Reals, worth
 
 TRUSTED = 0.5
@@ -18,38 +18,38 @@ class People:
 
     def __init__(self, sheets: Iterable[Sheet] = (), styles: Mapping[int, Reals] | None = None) -> None:
         styles = styles or {}
-        agreed: dict[int, dict[bytes, Reals]] = defaultdict(dict)
-        scattered: dict[int, set[bytes]] = defaultdict(set)
+        agreed: dict[int, dict[int, Reals]] = defaultdict(dict)
+        scattered: dict[int, set[int]] = defaultdict(set)
         users = set()
         for sheet in sheets:
             user = sheet.ballot.user
             users.add(user)
             if sheet.ballot.id in styles:
-                agreed[user][sheet.yes.tobytes()] = styles[sheet.ballot.id]
+                agreed[user][sheet.fingerprint] = styles[sheet.ballot.id]
             elif len(sheet.yes) >= MANY and sheet.coherence < SCATTERED and not sheet.ballot.vouched:
-                scattered[user].add(sheet.yes.tobytes())
+                scattered[user].add(sheet.fingerprint)
         counts = {user: np.sum(list(own.values()), axis=0) for user, own in agreed.items()}
         crowd = 3 * PRIOR + sum(own / max(1, own.sum() / 10) for own in counts.values())
         self._crowd = 0.95 * crowd / crowd.sum() + 0.05 * PRIOR
         self._habits = {user: (own + 4 * self._crowd) / (own.sum() + 4) for user, own in counts.items()}
         self.trust = {user: _trust(len(agreed[user]), len(scattered[user])) for user in users}
 
-    def gain(self, sheet: Sheet, log_ratios: Reals) -> float:
+    def gain(self, sheet: Sheet, fit: Fit) -> float:
         """The log likelihood ratio of a category against noise, whichever style this person used."""
-        top = log_ratios.max()
-        return float(top + np.log(np.exp(log_ratios - top) @ self._habits.get(sheet.ballot.user, self._crowd)))
+        top = fit.log_ratios.max()
+        return float(top + np.log(np.exp(fit.log_ratios - top) @ self._habits.get(sheet.ballot.user, self._crowd)))
 
-    def style(self, sheet: Sheet, log_ratios: Reals | None) -> Reals:
+    def style(self, sheet: Sheet, fit: Fit | None) -> Reals:
         habit = self._habits.get(sheet.ballot.user, self._crowd)
-        if log_ratios is None:
+        if fit is None:
             return habit
-        weights = habit * np.exp(log_ratios - log_ratios.max())
+        weights = habit * np.exp(fit.log_ratios - fit.log_ratios.max())
         return weights / weights.sum()
 
-    def worth(self, sheet: Sheet, log_ratios: Reals | None) -> Reals:
+    def worth(self, sheet: Sheet, fit: Fit | None) -> Reals:
         """Of this sheet's yes, no and seen."""
         credit = 1 if sheet.ballot.vouched else min(1, self.trust.get(sheet.ballot.user, 1) / TRUSTED)
-        return credit * worth(sheet.chances, self.style(sheet, log_ratios))
+        return credit * worth(sheet.chances, self.style(sheet, fit))
 
     def trusts(self, sheet: Sheet) -> bool:
         return self.trust.get(sheet.ballot.user, 1) >= TRUSTED

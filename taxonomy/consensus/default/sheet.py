@@ -6,12 +6,21 @@ import numpy as np
 from scipy.special import xlogy
 
 from feedback.votes import NO, SEEN, UNSURE, YES, Votes
-from search.space import Ids, Mask, Space, Vectors, unit
+from search.space import Ids, Mask, Vectors, unit
 from taxonomy.consensus.base import Ballot
+from taxonomy.consensus.default.library import Library
 from taxonomy.consensus.default.styles import FALSE_ALARM, HIT, Reals, mark_chances
 
 PROMPTED_WEIGHT = 0.3
-PAD = 0
+CAP = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """How well a category predicts a ballot."""
+
+    log_ratios: Reals  # for each style: the log likelihood of the marks, given the page, less that under noise
+    enrichment: float  # how much likelier the yes images become if the page too was drawn around the category
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,32 +37,60 @@ class Sheet:
     coherence: float  # the chance that a yes is more like the other yes images than a passed-over image is
     tightness: float  # the mean cosine between yes images
 
-    def log_ratios(self, membership: Reals, prevalence: float) -> Reals:
-        """For each style, the log likelihood ratio of a category against noise.
+    fingerprint: int  # the same for a person's repeats of one search
+    suggested: Ids  # the positions of prompted images
+    unprompted: bool  # it has a yes that no category suggested
 
-        `membership` has a probability for each image; `prevalence` is the category's share of the library.
-        """
+    @property
+    def telling(self) -> bool:
+        """One yes fits too many categories to join any."""
+        return len(self.yes) > 1
+
+    @property
+    def pinned(self) -> bool:
+        """A person has said where it belongs."""
+        return self.ballot.vouched or self.ballot.anchor is not None
+
+    def fit(self, membership: Reals, prevalence: float) -> Fit:
+        """`membership` has a probability for each image; `prevalence` is the category's share of the library."""
         member, other = self.chances[:, self.marks]
         marked = self.weights @ np.log(other + membership[:, None].astype(np.float32) * (member - other))
         padded = self.padding * np.log1p(-prevalence * HIT - (1 - prevalence) * FALSE_ALARM)
-        return marked + padded - self.noise
+        on_page = (membership.sum() + self.padding * prevalence) / max(len(membership) + self.padding, 1)
+        is_yes = self.marks == YES
+        in_library, in_page = (
+            np.log(0.1 + 0.9 * membership[is_yes] / (share + 1e-6)) for share in (prevalence, on_page)
+        )
+        enrichment = self.weights[is_yes] @ (in_library - in_page) * min(1, CAP / max(len(self.yes), 1))
+        return Fit(marked + padded - self.noise, float(enrichment))
 
 
-def prepare(ballot: Ballot, space: Space, background: Ids) -> Sheet:
-    kept = (ballot.votes != UNSURE) & space.holds(ballot.images)
+def prepare(ballot: Ballot, library: Library) -> Sheet:
+    kept = (ballot.votes != UNSURE) & library.space.holds(ballot.images)
     images, votes = ballot.images[kept], ballot.votes[kept]
     is_yes = votes == YES
     weights = np.where(is_yes & ballot.prompted[kept], PROMPTED_WEIGHT, 1).astype(np.float32)
     yes, no, seen = (float(weights[votes == vote].sum()) for vote in (YES, NO, SEEN))
-    padding = int(max(PAD, yes - no - seen))
+    padding = int(max(0, yes - no - seen))
     no_share = (no + 0.3) / (no + seen + 0.6)
     rate = yes / max(yes + no + seen + padding, 1)
     noise = xlogy(yes, rate) + xlogy(no + seen + padding, 1 - rate) + xlogy(no, no_share) + xlogy(seen, 1 - no_share)
-    stand_ins = np.setdiff1d(background, images)[:padding]
-    shape = _shape(
-        space.centred(np.concatenate([images, stand_ins])), np.append(is_yes, np.zeros(len(stand_ins), bool))
+    compared = np.append(images, library.stand_ins(images, padding))
+    shape = _shape(library.centred(compared), np.isin(compared, images[is_yes]))
+    return Sheet(
+        ballot,
+        images,
+        votes,
+        weights,
+        images[is_yes],
+        mark_chances(no_share),
+        padding,
+        noise,
+        *shape,
+        fingerprint=hash((ballot.user, frozenset(images[is_yes].tolist()))),
+        suggested=np.flatnonzero(ballot.prompted[kept]),
+        unprompted=bool((is_yes & ~ballot.prompted[kept]).any()),
     )
-    return Sheet(ballot, images, votes, weights, images[is_yes], mark_chances(no_share), padding, noise, *shape)
 
 
 def _shape(vectors: Vectors, is_yes: Mask) -> tuple[Vectors, float, float]:

@@ -1,0 +1,58 @@
+"""Decides which groups have enough trusted backing to be proposed."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+
+from feedback.votes import NO
+from search.space import Ids
+from taxonomy.consensus.base import Quorum
+from taxonomy.consensus.default.hierarchy import overlaps
+from taxonomy.consensus.default.mixture import Group, Mixture
+from taxonomy.consensus.default.moves import earnings
+from taxonomy.consensus.default.sheet import Sheet
+
+SIGNIFICANT = 6.0  # nats; among many briefs, a few always agree by chance
+OBJECTION = 0.15  # the share of a category's suggestions that a search must refuse to speak against it
+
+
+def vouched(mixture: Mixture, group: Group) -> bool:
+    return any(mixture.sheets[key].ballot.vouched for key in group.ballots)
+
+
+def quorate(mixture: Mixture, group: Group, quorum: Quorum) -> bool:
+    backers = _backers(mixture, group)
+    people = {sheet.ballot.user for sheet in backers}
+    return len({sheet.fingerprint for sheet in backers}) >= quorum.searches and len(people) >= quorum.people
+
+
+def significant(mixture: Mixture, group: Group) -> bool:
+    return group.anchor is not None or earnings(mixture, group) >= SIGNIFICANT
+
+
+def refuted(mixture: Mixture, members: Mapping[Group, Ids]) -> set[Group]:
+    """Groups whose suggestions were refused by more than twice as many people as back them.
+
+    A search's suggestions are put down to the smallest category that holds nearly all of them.
+    """
+    refusals = [sheet for sheet in mixture.sheets.values() if len(sheet.suggested) and mixture.people.trusts(sheet)]
+    refusals = [sheet for sheet in refusals if (sheet.marks[sheet.suggested] == NO).mean() >= OBJECTION]
+    groups = sorted(members, key=lambda group: len(members[group]))
+    shared = overlaps([sheet.images[sheet.suggested] for sheet in refusals], [members[group] for group in groups])
+    objectors: dict[Group, set[int]] = defaultdict(set)
+    for sheet, counts in zip(refusals, shared, strict=True):
+        for place in np.flatnonzero(counts >= 0.9 * len(sheet.suggested))[:1]:
+            if sheet.ballot.id not in groups[place].ballots:
+                objectors[groups[place]].add(sheet.ballot.user)
+    return {
+        group
+        for group, people in objectors.items()
+        if not vouched(mixture, group) and len(people) > 2 * len({s.ballot.user for s in _backers(mixture, group)})
+    }
+
+
+def _backers(mixture: Mixture, group: Group) -> list[Sheet]:
+    """Trusted searches that said yes to more than what a category had suggested."""
+    sheets = (mixture.sheets[key] for key in group.ballots)
+    return [sheet for sheet in sheets if mixture.people.trusts(sheet) and sheet.unprompted]
