@@ -17,7 +17,7 @@ from search.space import Ids, Mask, Vectors
 CROWD_PRIOR_ANSWERS = 20
 PRIOR_ACCURACY = 0.7
 # A user's own record outweighs the crowd's after this many answers about one true label.
-USER_PRIOR_ANSWERS = 8
+USER_PRIOR_ANSWERS = 25
 # Looks cannot overrule somebody until other people have contradicted them on this many images, or this share.
 DISPUTES_TO_DOUBT = 3
 DISPUTED_SHARE_TO_DOUBT = 0.2
