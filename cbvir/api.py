@@ -1,6 +1,7 @@
 """What every API view shares: one shape of error, and a throttle on anonymous calls."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, NoReturn, TypeVar
 
 from django.contrib.auth.decorators import login_not_required
@@ -9,6 +10,7 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, serializers, views
 from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.throttling import AnonRateThrottle
@@ -27,6 +29,21 @@ class AlwaysJson(DefaultContentNegotiation):
         return renderers[0], renderers[0].media_type
 
 
+class Strict(serializers.Serializer[Any]):
+    """Refuses a field that it does not know: `"privat": true` must not pass for a public search."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict) and (unknown := sorted(set(data) - set(self.fields))):
+            raise Invalid(f"There is no field {unknown[0]!a}. There are: {', '.join(self.fields)}.")
+        return super().to_internal_value(data)
+
+
+class Pages(PageNumberPagination):
+    page_size = 100
+    page_size_query_param = "page_size"
+    max_page_size = 1000
+
+
 class Endpoint(views.APIView):
     content_negotiation_class = AlwaysJson  # type: ignore[assignment]
 
@@ -36,12 +53,13 @@ class Endpoint(views.APIView):
         return self.request.user
 
     def body(self, shape: type[Body]) -> dict[str, Any]:
-        """The request's JSON, checked. A misspelt field is refused: `"privat": true` must not pass for public."""
         serializer = shape(data=self.request.data)
         serializer.is_valid(raise_exception=True)
-        if unknown := sorted(set(self.request.data) - set(serializer.fields)):
-            raise Invalid(f"There is no field {unknown[0]!r}. There are: {', '.join(serializer.fields)}.")
         return serializer.validated_data
+
+    def paged(self, rows: Any, shape: Callable[[Any], Any]) -> Response:
+        pages = Pages()
+        return pages.get_paginated_response([shape(row) for row in pages.paginate_queryset(rows, self.request) or []])
 
     def permission_denied(self, request: Request, message: Any = None, code: Any = None) -> NoReturn:
         # DRF checks permissions before throttles, so its own would never see an anonymous call.
@@ -66,8 +84,13 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
         return Response(error_body(error.code, str(error)), status=error.status)
     response = views.exception_handler(error, context)
     if response is not None:
-        response.data = error_body(getattr(error, "default_code", "not_found"), " ".join(_sentences(response.data)))
+        response.data = error_body(getattr(error, "default_code", "not_found"), sentence_of(response.data))
     return response
+
+
+def sentence_of(detail: Any) -> str:
+    """DRF's nested errors as text that names each field."""
+    return " ".join(islice(_sentences(detail), 5))
 
 
 def _sentences(detail: Any, place: str = "") -> Iterator[str]:

@@ -19,7 +19,9 @@ CHILD_FAILURES = (ProcessExpired, TimeoutError, MemoryError)
 class Children:
     """Started on first use. A child that dies or overruns fails its own call only, and is replaced."""
 
-    def __init__(self, count: int, *, seconds: float, gigabytes: float, set_up: Callable[[], None] | None = None):
+    def __init__(
+        self, count: int, *, seconds: float, gigabytes: float, set_up: Callable[[], None] | None = None
+    ) -> None:
         self._seconds = seconds
         self._pool = ProcessPool(
             count,

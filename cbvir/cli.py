@@ -14,6 +14,7 @@ Usage: cbvir COMMAND [OPTIONS]
 
   serve        Run the site and its worker, and index folders meanwhile
   ingest       Add or rescan a folder
+  sources      List, pause, exclude, move or purge folders, and retry files
   search       Search by words or by an example
   images       Export the list of images
   feedback     Import and export marks

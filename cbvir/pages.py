@@ -1,11 +1,21 @@
 """What every page view shares."""
 
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
+from django_htmx.middleware import HtmxDetails
 
 from cbvir.accounts.models import User
+from cbvir.errors import Invalid
 
 
 class PageRequest(HttpRequest):
     """Past `LoginRequiredMiddleware`, so somebody is logged in."""
 
     user: User
+    htmx: HtmxDetails
+
+
+def number_from(form: QueryDict, name: str, default: int | None = None) -> int:
+    text = form.get(name) or str(default)
+    if not (text.isascii() and text.isdigit() and int(text[:20]) < 2**63):
+        raise Invalid(f"{name} must be a whole number.")
+    return int(text[:20])

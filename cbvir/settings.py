@@ -132,11 +132,15 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 CELERY_BEAT_SCHEDULE = {
     "ingest": {"task": "cbvir.library.tasks.sweep", "schedule": 5},
     "search": {"task": "search.tasks.sweep", "schedule": 10},
+    "model": {"task": "search.tasks.prepare_model", "schedule": 3600},
     "taxonomy": {"task": "taxonomy.tasks.update", "schedule": 10},
 }
 
 # In order. Each names an object that fits `cbvir.library.stages.Stage`.
 INGEST_STAGES = [
+    "cbvir.library.ingest.scanning.SCANNING",
+    "cbvir.library.ingest.describing.DESCRIBING",
+    "cbvir.library.ingest.decoding.DECODING",
     "search.building.EMBEDDING",
     "search.building.DESCRIBING",
 ]

@@ -16,6 +16,11 @@ def fold(text: str) -> str:
     return tidy(unicodedata.normalize("NFKD", text).casefold().translate(ACCENTS))
 
 
+def words_of(text: str) -> list[str]:
+    """Folded, and split at everything that is not a letter, a digit or a mark on one."""
+    return "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in fold(text)).split()
+
+
 def one_line(text: str, what: str, longest: int, *, required: bool = True) -> str:
     """`text` tidied, or a refusal that calls it `what`."""
     line = tidy(text)

@@ -4,6 +4,9 @@ from cbvir import api, views
 
 urlpatterns = [
     path("settings/", views.library_settings, name="settings"),
-    *(path("", include(f"{app}.urls")) for app in ("cbvir.accounts", "cbvir.library", "feedback", "taxonomy")),
+    *(
+        path("", include(f"{app}.urls"))
+        for app in ("cbvir.accounts", "cbvir.library", "search", "feedback", "taxonomy")
+    ),
     re_path(r"^api/", api.no_such_call),
 ]

@@ -1,7 +1,10 @@
+from pathlib import PurePosixPath
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from cbvir.library.kinds import FOLDER
 from cbvir.models import Claimable
 
 # Stamped on an image whenever its state or source changes, and on a vector whenever it is written.
@@ -12,10 +15,40 @@ class Source(models.Model):
     """A place that pictures come from."""
 
     name = models.CharField(max_length=200, unique=True)
+    kind = models.CharField(max_length=20, default=FOLDER)
     root = models.TextField()
+    address = models.TextField(blank=True)  # how its kind finds it, where `root` does not say
+
+    # Counted, so that a request made during a scan is not lost.
+    scans_asked = models.PositiveIntegerField(default=0)
+    scans_done = models.PositiveIntegerField(default=0)
+    scanned = models.DateTimeField(null=True)
+    # For the next scan only: an admin has confirmed that empty folders are not unmounted shares.
+    trusts_empty = models.BooleanField(default=False)
+    # The folders that the last scan left as they were: {"path", "reason", "is_empty"}.
+    notices = models.JSONField(default=list)
 
     def __str__(self) -> str:
         return self.name
+
+
+class Rule(models.Model):
+    """What an admin wants for a folder of a source and all below it. The whole source is ""."""
+
+    class Treatment(models.TextChoices):
+        PAUSED = "paused"
+        FIRST = "first", "Brought forward"
+        EXCLUDED = "excluded"
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="rules")
+    folder = models.TextField(blank=True)
+    treatment = models.CharField(max_length=10, choices=Treatment)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "folder"], name="one_rule_for_a_folder")]
+
+    def __str__(self) -> str:
+        return f"{self.folder}: {self.treatment}"
 
 
 class Image(Claimable):
@@ -24,6 +57,7 @@ class Image(Claimable):
     class State(models.TextChoices):
         PRESENT = "present"
         MISSING = "missing"  # hidden, and back whole when its file is
+        UNREADABLE = "unreadable"  # hidden: its header was read, but its pixels could not be
         PURGED = "purged"  # forgotten; the empty row stays so that every process's index learns of it
 
     class Pace(models.IntegerChoices):
@@ -35,16 +69,36 @@ class Image(Claimable):
     pace = models.SmallIntegerField(choices=Pace, default=Pace.NORMAL)
     revision = models.BigIntegerField(default=0, db_index=True)
     added = models.DateTimeField(default=timezone.now)
+    edition = models.PositiveIntegerField(default=0)  # counts changes to its file's content or metadata
 
+    format = models.CharField(max_length=10, blank=True)
+    size = models.BigIntegerField(default=0)
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
-    # The hash that names its thumbnail. Empty until it is decoded.
+    sample = models.CharField(max_length=32, blank=True, db_index=True)  # see `reading.sample_of`
+    # The file's SHA-256, and the hash that names its thumbnail. Both are empty until it is decoded.
+    checksum = models.CharField(max_length=64, blank=True)
     picture = models.CharField(max_length=64, blank=True)
+    note = models.TextField(blank=True)
 
+    title = models.TextField(blank=True)
     caption = models.TextField(blank=True)
+    creator = models.TextField(blank=True)
+    rights = models.TextField(blank=True)
+    place = models.TextField(blank=True)
+    rating = models.SmallIntegerField(null=True)
+    taken = models.CharField(max_length=19, blank=True)  # ISO 8601 with no zone, as the camera's clock showed it
+    latitude = models.FloatField(null=True)
+    longitude = models.FloatField(null=True)
     keywords = models.JSONField(default=list)
     # Path, caption, keywords and credits as folded words, each between spaces.
     words = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["picture", "pace"], name="image_by_picture"),
+            models.Index(fields=["width", "height"], name="image_by_shape"),
+        ]
 
     def __str__(self) -> str:
         return f"image {self.pk}"
@@ -54,16 +108,55 @@ class Image(Claimable):
         return self.location.path
 
     @property
+    def name(self) -> str:
+        return PurePosixPath(self.path).name
+
+    @property
     def thumbnail_url(self) -> str:
         return f"{reverse('library:thumbnail', args=[self.pk])}?v={self.picture[:12]}"
 
 
-class Location(Claimable):
-    """A file of a source. An image that is not purged has exactly one: where it is, or where it was last."""
+class Location(models.Model):
+    """A file of a source. An image that is not purged has exactly one: where it is, or where it was last.
+
+    So a path can have several: that of the file now there, and gone ones of the pictures that it replaced.
+    """
+
+    class Presence(models.IntegerChoices):
+        HERE = 0
+        AWAY = 1  # in a folder that cannot be reached
+        GONE = 2
+
+    class Step(models.IntegerChoices):
+        """How far the search for the file's image has come. All files finish one step before any takes the next."""
+
+        DONE = 0
+        CHANGED = 1  # it may be the file that was at this path, untouched
+        NEW = 2  # it may be a file that was elsewhere
+        UNSURE = 3  # only its pixels can tell whether it is an edit of a known picture
 
     source = models.ForeignKey(Source, models.PROTECT, related_name="locations")
-    path = models.TextField()
     image = models.OneToOneField(Image, models.PROTECT, null=True, related_name="location")
+    presence = models.SmallIntegerField(choices=Presence, default=Presence.HERE)
+    step = models.SmallIntegerField(choices=Step, default=Step.DONE)
+    pace = models.SmallIntegerField(choices=Image.Pace, default=Image.Pace.NORMAL)
+    stem = models.CharField(max_length=100, blank=True, db_index=True)  # its folded name, without the suffix
+    failures = models.SmallIntegerField(default=0)
+
+    # See `kinds.base.Entry`.
+    path = models.TextField()
+    address = models.TextField(blank=True)
+    stamp = models.TextField(blank=True)
+    sidecar = models.TextField(blank=True)
+    sidecar_stamp = models.TextField(blank=True)
+    problem = models.TextField(blank=True)
+    skipped = models.CharField(max_length=20, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["step", "pace"], name="location_waiting", condition=models.Q(step__gt=0)),
+            models.Index(fields=["presence"], name="location_absent", condition=models.Q(presence__gt=0)),
+        ]
 
     def __str__(self) -> str:
         return self.path

@@ -21,6 +21,11 @@ class Scope:
     def images(self) -> QuerySet[Image]:
         return Image.objects.filter(*self.filters, state=Image.State.PRESENT)
 
+    def in_order(self, ids: list[int]) -> list[Image]:
+        """Leaves out those that it does not hold."""
+        found = self.images().select_related("location").in_bulk(ids)
+        return [found[pk] for pk in ids if pk in found]
+
     def image(self, image_id: int) -> Image:
         if image := self.images().select_related("location__source").filter(pk=image_id).first():
             return image

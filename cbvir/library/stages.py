@@ -3,6 +3,9 @@
 import threading
 from typing import Protocol
 
+from django.conf import settings
+from django.utils.module_loading import import_string
+
 
 class Stage(Protocol):
     @property
@@ -14,6 +17,13 @@ class Stage(Protocol):
 
     def step(self) -> int:
         """Claims and finishes one batch, and returns its size. Raises `Unavailable` while it cannot work."""
+
+    def notice(self) -> str:
+        """Why it is held up, as a sentence for the page. Mostly empty."""
+
+
+def in_order() -> list[Stage]:
+    return [import_string(name) for name in settings.INGEST_STAGES]
 
 
 def drain(stage: Stage) -> None:

@@ -2,9 +2,11 @@
 
 import hashlib
 import io
+from collections.abc import Iterable
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import transaction
 from PIL import Image as Pillow
 
 from cbvir.library.models import Image
@@ -26,7 +28,11 @@ def read(picture: str) -> bytes:
 
 
 def open_picture(picture: str) -> Pillow.Image:
-    return Pillow.open(io.BytesIO(read(picture))).convert("RGB")
+    return opened(read(picture))
+
+
+def opened(jpeg: bytes) -> Pillow.Image:
+    return Pillow.open(io.BytesIO(jpeg)).convert("RGB")
 
 
 def _name(picture: str) -> str:
@@ -38,3 +44,14 @@ def discard(image: Image) -> None:
     if image.picture:
         default_storage.delete(_name(image.picture))
     Image.objects.filter(pk=image.pk).update(picture="")
+
+
+def release(pictures: Iterable[str]) -> None:
+    """Once the transaction commits, deletes those of these thumbnails that no image uses."""
+
+    def delete_unused() -> None:
+        for picture in set(pictures) - {""}:
+            if not Image.objects.filter(picture=picture).exists():
+                default_storage.delete(_name(picture))
+
+    transaction.on_commit(delete_unused, robust=True)

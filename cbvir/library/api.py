@@ -1,0 +1,91 @@
+from typing import Any
+
+from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.urls import reverse
+from django.utils.cache import get_conditional_response, patch_cache_control
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from cbvir.api import Endpoint
+from cbvir.celery import wake
+from cbvir.errors import Unavailable
+from cbvir.library import previews, reading, thumbnails
+from cbvir.library.kinds import original_of
+from cbvir.library.models import Image
+from cbvir.library.reports import image_data
+from cbvir.library.scope import scope_for
+
+CACHE_SECONDS = 7 * 24 * 3600
+
+
+def _with_links(image: Image) -> dict[str, Any]:
+    links = {name: reverse(f"library:{name}", args=[image.pk]) for name in ("preview", "original")}
+    return image_data(image) | {"thumbnail": image.thumbnail_url} | links
+
+
+class Images(Endpoint):
+    def get(self, request: Request) -> Response:
+        return self.paged(scope_for(self.actor).images().select_related("location__source").order_by("pk"), _with_links)
+
+
+class OneImage(Endpoint):
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(_with_links(scope_for(self.actor).image(pk)))
+
+
+class Thumbnail(Endpoint):
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        image = scope_for(self.actor).image(pk)
+        etag = f'"{image.picture}"'
+        response = get_conditional_response(request, etag) or _jpeg(_thumbnail_of(image))
+        return _cacheable(response, etag, is_versioned=request.GET.get("v") == image.picture[:12])
+
+
+class Preview(Endpoint):
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        image = scope_for(self.actor).image(pk)
+        etag = f'"large-{image.sample}-{image.edition}"'
+        if unchanged := get_conditional_response(request, etag):
+            return _cacheable(unchanged, etag)
+        if jpeg := previews.preview_of(image):
+            return _cacheable(_jpeg(jpeg), etag)
+        return _cacheable(_jpeg(_thumbnail_of(image)), f'"{image.picture}"')
+
+
+class Original(Endpoint):
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        image = scope_for(self.actor).image(pk)
+        try:
+            file = original_of(image.location).open()
+            if reading.sample_of(file) != image.sample:
+                file.close()
+                raise Unavailable("The original has changed since the last rescan.")
+            file.seek(0)
+        except OSError as error:
+            raise Unavailable("The original cannot be reached now. Its folder may be unmounted.") from error
+        name = "".join(character if character.isprintable() else "_" for character in image.name)
+        # Its name could make a browser take it for a page.
+        response = FileResponse(file, as_attachment=True, filename=name, content_type="application/octet-stream")
+        patch_cache_control(response, private=True, no_cache=True)
+        return response
+
+
+def _thumbnail_of(image: Image) -> bytes:
+    if image.picture:
+        try:
+            return thumbnails.read(image.picture)
+        except FileNotFoundError:
+            thumbnails.discard(image)
+            wake("cbvir.library.tasks.decode")
+    raise Unavailable(f"The thumbnail of image {image.pk} is still to be made.")
+
+
+def _jpeg(data: bytes) -> HttpResponse:
+    return HttpResponse(data, "image/jpeg")
+
+
+def _cacheable(response: HttpResponseBase, etag: str, *, is_versioned: bool = False) -> HttpResponseBase:
+    """Only an address that names the picture's version may be reused without asking."""
+    response["ETag"] = etag
+    patch_cache_control(response, private=True, max_age=CACHE_SECONDS if is_versioned else 0)
+    return response

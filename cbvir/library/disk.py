@@ -1,0 +1,16 @@
+"""The room that indexing needs in the library's home."""
+
+import shutil
+
+from django.conf import settings
+
+BYTES_PER_IMAGE = 50_000  # a photograph's thumbnail, vector and rows
+RESERVE = 200 * 2**20  # so that marks can still be saved
+
+
+def free() -> int:
+    return shutil.disk_usage(settings.HOME).free
+
+
+def shortage() -> str:
+    return "The disk that holds the library is nearly full. Indexing waits for room." if free() < RESERVE else ""

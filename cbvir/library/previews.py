@@ -1,0 +1,65 @@
+"""Large versions of pictures, made when somebody looks and kept in a cache of limited size."""
+
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from django import forms
+from django.conf import settings
+
+from cbvir import preferences
+from cbvir.library import reading
+from cbvir.library.ingest.decoding import is_of
+from cbvir.library.kinds import original_of
+from cbvir.library.models import Image, Location
+
+LONGEST_SIDE = 2048
+
+preferences.declare(
+    "preview_cache_megabytes",
+    forms.IntegerField(
+        initial=1000,
+        min_value=0,
+        max_value=10_000_000,
+        label="Megabytes of previews",
+        help_text="Past this, the large previews that were seen longest ago are dropped.",
+    ),
+)
+
+
+def preview_of(image: Image) -> bytes | None:
+    """A JPEG with no metadata, or None while the original is away."""
+    cached = _file_of(image.checksum)
+    with suppress(OSError):
+        jpeg = cached.read_bytes()
+        cached.touch()
+        return jpeg
+    if image.location.presence == Location.Presence.GONE:
+        return None
+    result = reading.outcome(reading.PREVIEWS.submit(reading.rendering, original_of(image.location), LONGEST_SIDE))
+    if isinstance(result, reading.Failure) or not is_of(image, result):
+        return None
+    with suppress(OSError):  # a full disk only costs the caching
+        _keep(_file_of(result.checksum), result.jpeg)
+    return result.jpeg
+
+
+def forget(checksum: str) -> None:
+    _file_of(checksum).unlink(missing_ok=True)
+
+
+def _file_of(checksum: str) -> Path:
+    return Path(settings.HOME) / "previews" / f"{checksum}.jpg"
+
+
+def _keep(file: Path, jpeg: bytes) -> None:
+    file.parent.mkdir(mode=0o700, exist_ok=True)
+    unfinished = file.with_name(uuid.uuid4().hex)
+    unfinished.write_bytes(jpeg)
+    unfinished.replace(file)
+    room = preferences.get("preview_cache_megabytes") * 1_000_000
+    kept = {path: path.stat() for path in file.parent.iterdir()}
+    for path in sorted(kept, key=lambda path: kept[path].st_mtime_ns, reverse=True):
+        room -= kept[path].st_size
+        if room < 0:
+            path.unlink(missing_ok=True)

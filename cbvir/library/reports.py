@@ -1,0 +1,51 @@
+"""Images as plain data, and what an ingest changed."""
+
+from typing import Any, NamedTuple
+
+from cbvir.library import problems
+from cbvir.library.models import Image, Source
+
+FIELDS = (
+    *("width", "height", "caption", "keywords", "title", "creator", "rights", "place", "rating"),
+    *("format", "size", "checksum", "note"),
+)
+
+
+def image_data(image: Image) -> dict[str, Any]:
+    return {
+        "id": image.pk,
+        "path": image.path,
+        "source": image.location.source.name,
+        **{name: getattr(image, name) for name in FIELDS},
+        "taken": image.taken or None,
+        "missing": image.state == Image.State.MISSING,
+    }
+
+
+class Standing(NamedTuple):
+    source: int
+    path: str
+    state: str
+    edition: int
+
+
+def snapshot() -> dict[int, Standing]:
+    images = Image.objects.filter(state__in=[Image.State.PRESENT, Image.State.MISSING])
+    rows = images.values_list("pk", "location__source", "location__path", "state", "edition")
+    return {pk: Standing(*standing) for pk, *standing in rows.iterator(5000)}
+
+
+def changes(source: Source, before: dict[int, Standing]) -> dict[str, Any]:
+    """By comparing snapshots, since a server may have done any part of the work."""
+    counts = dict.fromkeys(("added", "updated", "moved", "missing", "returned"), 0)
+    for pk, now in snapshot().items():
+        if now.source != source.pk or now == (was := before.get(pk)):
+            continue
+        if was is None:
+            counts["added"] += 1
+            continue
+        counts["updated"] += now.edition != was.edition
+        counts["moved"] += (now.source, now.path) != (was.source, was.path)
+        counts["missing" if now.state == Image.State.MISSING else "returned"] += now.state != was.state
+    source.refresh_from_db()
+    return counts | {"skipped": problems.skipped_by_type(source.locations.all()), "problems": problems.listed(source)}
