@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 import numpy as np
 from django.db import transaction
@@ -17,6 +18,9 @@ from cbvir.library.models import LIBRARY_REVISION, Image
 from search import recipes
 from search.models import Recipe, Vector
 from search.space import Vectors, centring_mean
+
+if TYPE_CHECKING:
+    from search.model.encoder import Encoder
 
 Compute = Callable[[Sequence[Pillow.Image]], Vectors]
 
@@ -46,6 +50,14 @@ class VectorStage:
         if refusal:
             raise refusal
         return 0
+
+    def notice(self) -> str:
+        for recipe in Recipe.objects.filter(kind=self.kind, pk__in=_waiting().values("recipe")):
+            if recipe.problem:
+                return recipe.problem
+            if self.kind == Recipe.Kind.MODEL and not recipe.vectors.filter(revision__gt=0).exists():
+                return "Getting the model ready. The first time, it is downloaded. You can browse meanwhile."
+        return ""
 
     def _step(self, recipe: Recipe) -> int:
         waiting = _waiting().filter(recipe=recipe).select_related("image").order_by("pk")
@@ -104,7 +116,8 @@ def _keep_mean_current(recipe: Recipe) -> None:
         recipe.save(update_fields=["mean", "mean_of", "written_since_mean"])
 
 
-def _embedder(recipe: Recipe) -> Compute:
+def fetch_encoder(recipe: Recipe) -> "Encoder":
+    """Downloads the model if need be, and keeps the reason for pages to show if that fails."""
     stored = Recipe.objects.filter(pk=recipe.pk)
     try:
         encoder = recipes.encoder_of(recipe, download=True)
@@ -113,7 +126,7 @@ def _embedder(recipe: Recipe) -> Compute:
         raise
     if recipe.problem:
         stored.update(problem="", retry_at=None)
-    return encoder.pictures
+    return encoder
 
 
 def _describer(recipe: Recipe) -> Compute:
@@ -122,5 +135,5 @@ def _describer(recipe: Recipe) -> Compute:
     return lambda pictures: np.stack([DESCRIPTORS[recipe.name].compute(picture) for picture in pictures])
 
 
-EMBEDDING = VectorStage("Indexing", Recipe.Kind.MODEL, 16, _embedder)
+EMBEDDING = VectorStage("Indexing", Recipe.Kind.MODEL, 16, lambda recipe: fetch_encoder(recipe).pictures)
 DESCRIBING = VectorStage("Computing descriptors", Recipe.Kind.DESCRIPTOR, 200, _describer)

@@ -1,5 +1,6 @@
 """Each process's copy of a recipe's vectors, which catches up from the database by revision."""
 
+import functools
 import threading
 from itertools import islice
 
@@ -90,3 +91,13 @@ def space_of(recipe: Recipe, scope: Scope) -> ExactSpace:
 
 def embeddings(scope: Scope) -> ExactSpace:
     return space_of(recipes.active_model(), scope)
+
+
+def coverage() -> tuple[int, int]:
+    """How many images are indexed, and how many there are."""
+    return _coverage(embeddings(Scope()))
+
+
+@functools.lru_cache(maxsize=1)
+def _coverage(whole: ExactSpace) -> tuple[int, int]:
+    return len(whole.ids), Scope().images().count()

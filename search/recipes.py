@@ -38,6 +38,11 @@ def encoder_of(recipe: Recipe, *, download: bool = False) -> "Encoder":
     return store.open_encoder(recipe.name, recipe.version, download=download)
 
 
+def queue_download() -> None:
+    """For a home that was indexed elsewhere, and so has no pending image to fetch the model for."""
+    wake("search.tasks.prepare_model")
+
+
 def use_model(actor: User, name: str) -> Recipe:
     """Starts building another model's vectors beside the active one's. `switch_if_ready` ends it."""
     actor.require(Role.ADMIN)

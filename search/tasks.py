@@ -1,13 +1,15 @@
+import contextlib
 import logging
 
 from celery import shared_task
 from django.utils import timezone
 
+from cbvir import leases
 from cbvir.celery import wake
 from cbvir.errors import Unavailable
 from cbvir.library.stages import drain
 from search import recipes
-from search.building import DESCRIBING, EMBEDDING
+from search.building import DESCRIBING, EMBEDDING, fetch_encoder
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +22,14 @@ def embed() -> None:
         drain(EMBEDDING)
     except Unavailable as refusal:
         logger.warning("%s", refusal)
+
+
+@shared_task
+def prepare_model() -> None:
+    """Fetches the model and opens its text tower, so that the first search by words need not wait."""
+    with leases.exclusive("model") as lease, contextlib.suppress(Unavailable):
+        if lease:
+            fetch_encoder(recipes.active_model()).text("a picture")
 
 
 @shared_task

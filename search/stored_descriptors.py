@@ -1,0 +1,38 @@
+"""The classical descriptors of a library's images, and its clusters by each."""
+
+import hashlib
+from collections.abc import Iterable
+
+from django.core.cache import cache
+
+from cbvir.errors import Unavailable
+from cbvir.library.scope import Scope
+from search import index, recipes
+from search.clusters import Clustering, cluster_library
+from search.descriptors import DESCRIPTORS
+from search.descriptors.features import Stored
+from search.models import Recipe
+from search.space import Space
+
+
+def request(names: Iterable[str]) -> dict[str, Recipe]:
+    """From now on they are computed for every image, in the background."""
+    return {name: recipes.descriptor(name, str(DESCRIPTORS[name].version)) for name in names}
+
+
+def ready(names: Iterable[str], space: Space) -> Stored:
+    """Raises `Unavailable` until every image of `space` has them all: nothing ranks on half of them."""
+    spaces = {name: index.space_of(recipe, Scope()) for name, recipe in request(names).items()}
+    if lacking := max((int((~held.holds(space.ids)).sum()) for held in spaces.values()), default=0):
+        raise Unavailable(
+            f"This method's descriptors are being computed, with {lacking:,} images to go. "
+            "Try again in a moment, or run `cbvir descriptors build`."
+        )
+    return lambda name, ids: spaces[name].vectors(ids)
+
+
+def clusters(name: str, space: Space, stored: Stored) -> Clustering:
+    images = hashlib.sha256(space.ids.tobytes() + space.mean.tobytes()).hexdigest()
+    clustering = cache.get_or_set(f"clusters:{name}:{images}", lambda: cluster_library(name, space, stored), 3600)
+    assert isinstance(clustering, Clustering)
+    return clustering
