@@ -10,6 +10,7 @@ from feedback.learners.category import CategoryLearner
 from feedback.learners.mars import Mars
 from feedback.learners.muse import Muse
 from feedback.learners.muse_clusters import MuseClusters
+from feedback.learners.organise import MixedSample
 from feedback.learners.pichunter import PicHunter
 from feedback.learners.plain import QueryAlone, RandomBrowsing
 from feedback.learners.rocchio import Rocchio
@@ -44,6 +45,7 @@ METHODS = {
         "Query alone", "Ranks by the words and examples, and ignores marks.", QueryAlone, _evenly(EMBEDDING)
     ),
     "random": Method("Random browsing", "Shows the images in a random order.", RandomBrowsing),
+    "organise": Method("Help organise", "Shows samples that mix filed and unfiled images.", lambda _: MixedSample()),
     "rocchio": Method("Rocchio", "Moves the query towards the yeses and away from the noes.", Rocchio),
     "mars": Method("MARS", "Moves the query and learns which descriptors matter.", Mars, COLOUR_TEXTURE_SHAPE),
     "adoption": Method(

@@ -72,4 +72,5 @@ class Adoption(NamedLearner):
             return ask(evidence)
         present = np.unique(labels)
         pages = [ask(without(evidence, adopted[labels != label])) for label in present]
-        return interleaved(pages, np.bincount(labels, beliefs.values[beliefs.adopted])[present], request.size)
+        shares = np.array([beliefs.values[beliefs.adopted][labels == label].sum() for label in present])
+        return interleaved(pages, shares, request.size)

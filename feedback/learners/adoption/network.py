@@ -1,4 +1,4 @@
-"""The Bayesian network that decides which marks still describe the need (Xin and Jin, 2004).
+"""The Bayesian network that decides which marks still describe the need (VIP2003, CRPIT volume 36).
 
 query -> descriptors -> components -> relevant images, with concepts as a second, semantic index beside them.
 The query is the only evidence and each layer is one variable, so exact inference is a product of the link matrices.

@@ -7,8 +7,8 @@ from feedback.learners.category.labels import Labels
 from feedback.learners.category.regression import Fit
 from search.space import Mask, Vectors
 
-SLOPE = 10.0  # log odds for each unit of score
-EDGE, EDGE_SPREAD = 0.4, 0.1  # before any mark: the score at which a match is as likely as not
+SLOPE = 15.0  # log odds for each unit of score
+EDGE, EDGE_SPREAD = 0.45, 0.15  # before any mark: the score at which a match is as likely as not
 WRONG = 0.1  # the assumed share of wrong marks
 LIKELY = 0.5
 

@@ -1,8 +1,8 @@
 """How alike the images of one pool are, once what varies between close neighbours is discounted."""
 
 import numpy as np
+from scipy.linalg import cholesky, solve_triangular
 
-from feedback.learners.whitening import discounted
 from search.space import Vectors, best
 
 NEIGHBOURS = 8
@@ -19,12 +19,15 @@ def closeness(cosines: Vectors) -> Vectors:
 def steadied(vectors: Vectors) -> Vectors:
     """The (n, n) cosines of (n, d) vectors after whitening the differences between neighbours. O(n²d + n³).
 
-    Neighbours mostly show the same thing, so they differ by angle, light and background.
+    Neighbours mostly show the same thing, so they differ by angle, light and background. With R the differences,
+    the inner product becomes x (RᵀR + ridge)⁻¹ y, which Woodbury's identity gives without a d-by-d matrix.
     """
     products = vectors @ vectors.T
     differences = np.eye(len(vectors), dtype=np.float32) - _neighbour_means(products)
     across = differences @ products
-    explained = discounted(across @ differences.T, across, RIDGE, vectors.shape[1])
+    scatter = across @ differences.T
+    scatter[np.diag_indices_from(scatter)] += RIDGE * np.trace(scatter) / vectors.shape[1] + 1e-3
+    explained = solve_triangular(cholesky(scatter, lower=True), across, lower=True)
     return _cosines(products - explained.T @ explained)
 
 

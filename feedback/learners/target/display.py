@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from feedback.learners.target.likeness import Likeness
 from search.space import Vectors, best
 
 DRAWS = 200
@@ -11,9 +10,7 @@ FAVOURITES = 20
 HIT = 1.0  # the worth of showing the target itself, in units of likeness
 
 
-def covering(
-    likeness: Likeness, mass: Vectors, chance: Vectors, size: int, rng: np.random.Generator
-) -> NDArray[np.intp]:
+def covering(looks: Vectors, mass: Vectors, chance: Vectors, size: int, rng: np.random.Generator) -> NDArray[np.intp]:
     """Positions of `size` images such that, wherever the target is, one of them is close to it.
 
     `chance` is each candidate's own probability, and `mass`, which sums to 1, includes the images that it stands for.
@@ -23,7 +20,7 @@ def covering(
     targets, counts = np.unique(np.searchsorted(np.cumsum(mass)[:-1], steps), return_counts=True)
     weights = (counts / DRAWS).astype(np.float32)
     options = np.union1d(targets, best(chance, size + FAVOURITES))
-    near, bonus = likeness.between(options, targets), HIT * chance[options]
+    near, bonus = looks[options] @ looks[targets].T, HIT * chance[options]
     farthest = near.min()
 
     def best_addition(page: list[int]) -> int:

@@ -8,11 +8,12 @@ from feedback.learners.pool import at_random, nearby
 from feedback.learners.ranking import top
 from feedback.learners.target.answers import log_likelihood, telling_turns
 from feedback.learners.target.display import covering
-from feedback.learners.target.likeness import Likeness
+from feedback.learners.target.likeness import appearance, whole_appearance
 from feedback.votes import NO, YES
 from search.space import NO_IDS, Ids, Space, Vectors
 
-POOL = 2000  # a space up to this size is scored whole
+WHOLE = 2000  # a space up to this size is scored whole
+POOL, ANCHORS = 1200, 400  # in a larger one: the candidates, and how many of them likeness is learnt from
 MEMORY = 0.9  # a page's weight against the next one's, so that a misleading answer wears off
 WORD_SHARPNESS = 100.0  # log odds for each unit of cosine with the words, close to the model's own scale
 EXAMPLE_SHARPNESS = 10.0
@@ -20,22 +21,28 @@ LATEST = 4  # yeses that each propose their own neighbours
 
 
 class TargetLearner:
-    """At most one scan of the space, then time linear in a pool of `POOL` images. Scores are probabilities."""
+    """At most one scan of the space, then time linear in a bounded pool. Scores are probabilities."""
 
     def page(self, evidence: Evidence, context: Context, size: int, rng: np.random.Generator) -> Page:
         space, turns = context.space, telling_turns(evidence)
-        pool, stands_for = _candidates(evidence, turns, space, max(POOL, 2 * size), rng)
-        if not len(pool):
-            return top(pool, np.empty(0), size)
-        likeness = Likeness.of(space.centred(np.concatenate([pool, *(turn.shown for turn in turns)])))
+        if len(space.ids) == len(evidence.spent):
+            return top(NO_IDS, np.empty(0), size)
+        shown = np.concatenate([NO_IDS, *(turn.shown for turn in turns)])
+        if len(space.ids) <= WHOLE:
+            pool = np.setdiff1d(space.ids, evidence.spent)
+            stands_for = np.ones(len(pool), np.float32)
+            looks = whole_appearance(space.centred(space.ids))[np.searchsorted(space.ids, np.append(pool, shown))]
+        else:
+            pool, stands_for = _candidates(evidence, turns, space, max(POOL, 2 * size), rng)
+            looks = appearance(space.centred(np.append(pool, shown)), ANCHORS)
         logs = _log_prior(evidence, pool, space)
-        shown = likeness.between(slice(len(pool), None), slice(len(pool)))
+        likeness = looks[len(pool) :] @ looks[: len(pool)].T
         for age, turn in enumerate(turns):
-            logs += MEMORY**age * log_likelihood(shown[: len(turn.shown)], turn.votes)
-            shown = shown[len(turn.shown) :]
+            logs += MEMORY**age * log_likelihood(likeness[: len(turn.shown)], turn.votes)
+            likeness = likeness[len(turn.shown) :]
         mass = softmax(logs + np.log(stands_for))
         chance = mass / stands_for
-        page = covering(likeness, mass, chance, size, rng)
+        page = covering(looks, mass, chance, size, rng)
         return top(pool[page], chance[page], size)
 
 

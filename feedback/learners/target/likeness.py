@@ -1,45 +1,43 @@
 """How alike two images look to somebody who has one particular picture in mind."""
 
-from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.linalg import cholesky, solve_triangular
 
-from feedback.learners.whitening import discounted
-from search.space import Vectors, best
+from search.space import Vectors, best, unit
 
-ANCHORS = 200
 NEIGHBOURS = 3
+STEADY_RIDGE, DETAIL_RIDGE = 5.0, 0.1  # in mean eigenvalues
 DETAIL = 0.5  # the weight of what sets an image apart from the others of its kind
 
-Rows = NDArray[np.intp] | slice
 
+def appearance(vectors: Vectors, anchors: int) -> Vectors:
+    """Rows, (n, 2d), whose inner products are likenesses, learnt from the first `anchors` of (n, d) unit vectors.
 
-@dataclass(frozen=True)
-class Likeness:
-    """The sum of two cosines: one discounts what varies between neighbours, the other what the images have in common.
-
-    Both are learnt from the first `ANCHORS` of the (n, d) unit vectors, in O(nd) for each anchor.
+    A likeness is the sum of two cosines. One discounts what varies between close neighbours, and the other what many
+    images have in common. O(nd · (anchors + d)).
     """
-
-    vectors: Vectors
-    views: tuple[tuple[Vectors, Vectors], ...]  # for each cosine: the discounted parts (n, a) and the scales (n,)
-
-    @classmethod
-    def of(cls, vectors: Vectors) -> "Likeness":
-        anchors = vectors[: min(ANCHORS, len(vectors) // 4 + 1)]
-        neighbours = vectors[best(anchors @ vectors.T, NEIGHBOURS + 1)]
-        differences = anchors - neighbours.mean(axis=1)
-        return cls(vectors, (_view(vectors, differences, 5.0, 1.0), _view(vectors, anchors, 1.0, DETAIL)))
-
-    def between(self, these: Rows, those: Rows) -> Vectors:
-        products = self.vectors[these] @ self.vectors[those].T
-        total = np.zeros_like(products)
-        for parts, scales in self.views:
-            total += (products - parts[these] @ parts[those].T) * scales[these, None] * scales[those]
-        return total
+    known = vectors[:anchors]
+    near = best(known @ vectors.T, min(NEIGHBOURS, len(vectors) // 10) + 1)
+    steady = _whitened(vectors, known - vectors[near].mean(axis=1), STEADY_RIDGE)
+    return np.hstack([steady, DETAIL**0.5 * _whitened(vectors, known, DETAIL_RIDGE)])
 
 
-def _view(vectors: Vectors, directions: Vectors, ridge: float, weight: float) -> tuple[Vectors, Vectors]:
-    parts = discounted(directions @ directions.T, directions, ridge, vectors.shape[1]) @ vectors.T
-    return parts.T, np.sqrt(weight / np.maximum(1 - (parts**2).sum(axis=0), 1e-4))
+def whole_appearance(vectors: Vectors) -> Vectors:
+    """`appearance` learnt from every row. A small library's is the same for each page, so the last few are kept."""
+    return _remembered(np.asarray(vectors, np.float32).tobytes(), len(vectors))
+
+
+@lru_cache(maxsize=4)
+def _remembered(raw: bytes, count: int) -> Vectors:
+    return appearance(np.frombuffer(raw, np.float32).reshape(count, -1), count)
+
+
+def _whitened(vectors: Vectors, directions: Vectors, ridge: float) -> Vectors:
+    scatter = directions.T @ directions
+    # Fewer directions than dimensions would be whitened into equidistant points, so they get a stronger ridge.
+    ridge *= max(1, len(scatter) / len(directions)) ** 2
+    scatter[np.diag_indices_from(scatter)] += ridge * scatter.diagonal().mean() + 1e-3
+    factor = cholesky(scatter, lower=True, check_finite=False)
+    return unit(solve_triangular(factor, vectors.T, lower=True, check_finite=False).T)

@@ -1,0 +1,55 @@
+"""A round as its owner sees it now."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cbvir.library.models import Image
+from cbvir.library.scope import scope_for
+from feedback.models import Round
+
+
+@dataclass(frozen=True)
+class Hit:
+    image: Image
+    score: float
+    mark: str | None
+    is_likely: bool | None
+    like: list[Image]  # the closest of the examples and of the images that got a yes
+    category: int | None  # the category that put it on the page
+    named: bool  # its name, caption or keywords hold the typed words
+
+
+def hits_of(shown: Round) -> list[Hit]:
+    """Leaves out what has gone missing, or out of the owner's sight, since the page was chosen."""
+    wanted = {image for hit in shown.page for image in (hit["id"], *hit["why"]["like"])}
+    images = scope_for(shown.session.user).images().select_related("location").in_bulk(wanted)
+    likely = shown.outlook.get("likely")
+    return [
+        Hit(
+            images[hit["id"]],
+            hit["score"],
+            shown.draft.get(str(hit["id"])),
+            None if likely is None else position < likely,
+            [images[image] for image in hit["why"]["like"] if image in images],
+            hit["why"]["category"],
+            hit["why"]["named"],
+        )
+        for position, hit in enumerate(shown.page)
+        if hit["id"] in images
+    ]
+
+
+def as_json(shown: Round) -> dict[str, Any]:
+    page = [
+        {
+            "id": hit.image.pk,
+            "path": hit.image.path,
+            "score": hit.score,
+            "likely": hit.is_likely,
+            "draft": hit.mark,
+            "why": {"like": [image.pk for image in hit.like], "category": hit.category, "named": hit.named},
+        }
+        for hit in hits_of(shown)
+    ]
+    outlook = {name: shown.outlook.get(name) for name in ("matches_left", "indexed", "images")}
+    return {"id": shown.session_id, "round": shown.number, "page": page, **outlook}
