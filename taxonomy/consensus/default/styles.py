@@ -21,7 +21,7 @@ PRIOR: Reals = _GRID[:, :, 1].prod(axis=1) / _GRID[:, :, 1].prod(axis=1).sum()
 
 
 def mark_chances(no_share: float) -> Reals:
-    """P(mark | member or not, style) as (2, 3 marks, styles), members first. A vote is its own index (no is -1, the last).
+    """P(mark | member or not, style) as (2, 3 marks, styles), members first. A vote is its own index (no is -1).
 
     `no_share` is the share of a ballot's images without a yes that got a no.
     """

@@ -1,0 +1,58 @@
+"""The sessions that teach, as the pipeline holds them in memory."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
+
+from cbvir.text import fold
+from feedback.models import Goal, Mark, Session
+from feedback.votes import NO, OF_MARK, YES
+from search.space import Space
+from taxonomy import anchors
+from taxonomy.consensus.base import Ballot
+from taxonomy.models import Category, Pin
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    ballot: Ballot  # with every standing mark, those on missing and unindexed images too
+    text: str
+    label: str
+    question: str  # empty unless its label is one of several alternatives
+    time: datetime
+
+    def within(self, space: Space) -> Ballot:
+        held, ballot = space.holds(self.ballot.images), self.ballot
+        if held.all():
+            return ballot
+        return replace(ballot, images=ballot.images[held], votes=ballot.votes[held], prompted=ballot.prompted[held])
+
+
+def changed_since(revision: int) -> dict[int, Search | None]:
+    """By session id. None for one that no longer teaches anything."""
+    changed = Session.objects.filter(revision__gt=revision)
+    searches: dict[int, Search | None] = dict.fromkeys(changed.values_list("pk", flat=True))
+    teaching = changed.teaching()
+    sessions = teaching.in_bulk()
+    pins = dict(Pin.objects.filter(session__in=teaching).values_list("session", "category__anchor"))
+    named = Category.objects.shown().exclude(given_name="").values_list("given_name", "anchor")
+    anchor_of_name = {fold(name): anchor for name, anchor in named}
+
+    marks = Mark.objects.filter(session__in=teaching).order_by("session", "image")
+    for pk, rows in groupby(marks.values_list("session", "image", "value", "prompted").iterator(20_000), itemgetter(0)):
+        _, images, values, prompted = zip(*rows, strict=True)
+        votes = np.array([OF_MARK[value] for value in values], np.int8)
+        if not (session := sessions.get(pk)) or not np.isin(votes, (YES, NO)).any():
+            continue
+        anchor = pins.get(pk)
+        if session.label and not anchor:
+            anchor = anchor_of_name.get(fold(session.label)) or anchors.of_label(session.label)
+        ballot = Ballot(
+            pk, session.user_id, np.array(images), votes, np.array(prompted), anchor, session.saved or pk in pins
+        )
+        question = session.question if session.goal == Goal.ONE_OF else ""
+        searches[pk] = Search(ballot, session.text, session.label, question, session.last_marked or session.started)
+    return searches

@@ -1,0 +1,74 @@
+"""What the taxonomy offers the rooms below it, and what it hears from them."""
+
+from typing import Any
+
+from django import forms
+from django.dispatch import receiver
+
+from cbvir import preferences
+from cbvir.celery import wake
+from cbvir.library.signals import images_purged, ingest_finished
+from feedback import crowd
+from feedback.signals import import_finished, teaching_changed
+from search.filters import FILTERS
+from taxonomy.models import Membership
+from taxonomy.queries import StoredCrowd, in_category
+
+crowd.register(StoredCrowd())
+FILTERS["category"] = in_category
+
+preferences.declare(
+    "quorum",
+    forms.IntegerField(
+        label="People behind a category",
+        initial=3,
+        min_value=1,
+        help_text="How many people must back a category before it is proposed; everybody, if fewer have taught.",
+    ),
+)
+preferences.declare(
+    "fade_days",
+    forms.IntegerField(
+        label="Days until a proposal fades",
+        initial=180,
+        min_value=1,
+        max_value=36500,
+        help_text="A proposal is hidden when the library has been searched this long without anybody backing it.",
+    ),
+)
+preferences.declare(
+    "consensus",
+    forms.ChoiceField(
+        label="Consensus method",
+        initial="default",
+        choices=[
+            ("default", "Default"),
+            ("paper", "The paper's, on embeddings"),
+            ("paper-descriptors", "The paper's, on its four descriptors"),
+        ],
+        help_text="How marks become categories: default, paper or paper-descriptors.",
+    ),
+)
+for name, initial, help_text in (
+    ("t1", 0.3, "The paper's method only: a child covers less than this share of its parent."),
+    ("t2", 0.7, "The paper's method only: a parent holds more than this share of its child."),
+):
+    limits = {"min_value": 0, "max_value": 0.5} if name == "t1" else {"min_value": 0.51, "max_value": 1}
+    preferences.declare(name, forms.FloatField(label=name.upper(), initial=initial, help_text=help_text, **limits))  # type: ignore[arg-type]
+
+
+@receiver(teaching_changed)
+def wake_worker(**_: Any) -> None:
+    wake("taxonomy.tasks.update")
+
+
+@receiver([import_finished, ingest_finished])
+def catch_up_here(**_: Any) -> None:
+    from taxonomy.pipeline import run  # its mathematics would slow every command's start
+
+    run.finish()
+
+
+@receiver(images_purged)
+def forget_memberships(ids: list[int], **_: Any) -> None:
+    Membership.objects.filter(image__in=ids).delete()
