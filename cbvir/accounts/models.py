@@ -78,3 +78,27 @@ class Invitation(models.Model):
 
     def __str__(self) -> str:
         return f"an invitation as {self.role}"
+
+
+class Group(models.Model):
+    name = models.CharField(max_length=NAME_LENGTH, unique=True)
+    members = models.ManyToManyField(User, related_name="groups")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Collection(models.Model):
+    """Sources that the same people may see. Admins see every collection."""
+
+    name = models.CharField(max_length=NAME_LENGTH, unique=True)
+    is_open = models.BooleanField(default=True)  # to everybody who can log in; otherwise only to `groups`
+    groups = models.ManyToManyField(Group, related_name="collections")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def first_collection() -> int:
+    """Where a source goes unless another collection is named."""
+    return (Collection.objects.order_by("pk").first() or Collection.objects.get_or_create(name="Library")[0]).pk

@@ -4,6 +4,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from cbvir.accounts.models import Collection, first_collection
 from cbvir.library.kinds import FOLDER
 from cbvir.models import Claimable
 
@@ -15,6 +16,7 @@ class Source(models.Model):
     """A place that pictures come from."""
 
     name = models.CharField(max_length=200, unique=True)
+    collection = models.ForeignKey(Collection, models.PROTECT, default=first_collection, related_name="sources")
     kind = models.CharField(max_length=20, default=FOLDER)
     root = models.TextField()
     address = models.TextField(blank=True)  # how its kind finds it, where `root` does not say

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
 
-from cbvir.accounts.models import Role, User
+from cbvir.accounts.models import Collection, Role, User
 from cbvir.errors import NotFound
-from cbvir.library.models import Image
+from cbvir.library.models import Image, Source
 
 
 @dataclass(frozen=True)
@@ -34,4 +34,16 @@ class Scope:
 
 def scope_for(user: User) -> Scope:
     user.require(Role.VIEWER)
-    return Scope()
+    if user.has(Role.ADMIN):
+        return Scope()
+    return _without(Collection.objects.filter(is_open=False).exclude(groups__members=user))
+
+
+def common_scope() -> Scope:
+    """What everybody may see. Whatever is shown to all alike, such as a suggested name, draws on this alone."""
+    return _without(Collection.objects.filter(is_open=False))
+
+
+def _without(collections: QuerySet[Collection]) -> Scope:
+    hidden = sorted(Source.objects.filter(collection__in=collections).values_list("pk", flat=True))
+    return Scope((~Q(location__source__in=hidden),) if hidden else ())
