@@ -33,6 +33,8 @@ def settings_for(public_url: str) -> dict[str, Any]:
         "CSRF_TRUSTED_ORIGINS": [origin],
         "SESSION_COOKIE_SECURE": secure,
         "CSRF_COOKIE_SECURE": secure,
+        # Browsers take this header over TLS or from loopback only, and log an error otherwise.
+        "SECURE_CROSS_ORIGIN_OPENER_POLICY": "same-origin" if secure else None,
     }
 
 

@@ -45,7 +45,7 @@ class Pages(PageNumberPagination):
 
 
 class Endpoint(views.APIView):
-    content_negotiation_class = AlwaysJson  # type: ignore[assignment]
+    content_negotiation_class = AlwaysJson
 
     @property
     def actor(self) -> User:
@@ -59,7 +59,8 @@ class Endpoint(views.APIView):
 
     def paged(self, rows: Any, shape: Callable[[Any], Any]) -> Response:
         pages = Pages()
-        return pages.get_paginated_response([shape(row) for row in pages.paginate_queryset(rows, self.request) or []])
+        page: list[Any] = pages.paginate_queryset(rows, self.request) or []
+        return pages.get_paginated_response([shape(row) for row in page])
 
     def permission_denied(self, request: Request, message: Any = None, code: Any = None) -> NoReturn:
         # DRF checks permissions before throttles, so its own would never see an anonymous call.

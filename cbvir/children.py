@@ -27,7 +27,7 @@ class Children:
             count,
             initializer=_start,
             initargs=[int(gigabytes * 2**30), set_up],
-            context=multiprocessing.get_context("spawn"),  # type: ignore[arg-type]
+            context=multiprocessing.get_context("spawn"),
         )
 
     def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:

@@ -22,6 +22,12 @@ class ProductCommand(TyperCommand, pretty_exceptions_enable=False, rich_markup_m
         "version",
     }
 
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> Any:
+        """A mistyped option gets one sentence. By default the whole help would go to standard output with it."""
+        if hasattr(error, "format_message") and getattr(self, "_called_from_command_line", False):
+            sys.exit(f"{error.format_message()} Add --help to see the options.")
+        return super().__exit__(kind, error, traceback)
+
 
 def say(message: str) -> None:
     sys.stderr.write(f"{message}\n")

@@ -31,7 +31,7 @@ def start_worker() -> None:
     app.loader.import_default_modules()
     worker = app.WorkController(pool_cls="threads", concurrency=WORKER_THREADS)
     threading.Thread(target=worker.start, name="worker", daemon=True).start()
-    timer = beat.Service(app, scheduler_cls="celery.beat:Scheduler", max_interval=1)
+    timer = beat.Service(app, scheduler_cls=beat.Scheduler, max_interval=1)
     threading.Thread(target=timer.start, name="timer", daemon=True).start()
     for entry in settings.CELERY_BEAT_SCHEDULE.values():
         wake(str(entry["task"]))

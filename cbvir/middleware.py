@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
 from django.contrib import messages
+from django.core.exceptions import DisallowedHost
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
@@ -30,6 +31,18 @@ def health(handle: Handler) -> Handler:
         except DatabaseError:
             return HttpResponse("The database does not answer.\n", "text/plain", status=503)
         return HttpResponse("ok\n", "text/plain")
+
+    return middleware
+
+
+def known_host(handle: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        try:
+            request.get_host()
+        except DisallowedHost:
+            reason = "cbvir does not answer under this name. Start it with --public-url and this address.\n"
+            return HttpResponse(reason, "text/plain", status=400)
+        return handle(request)
 
     return middleware
 

@@ -19,6 +19,8 @@ INSTALLED_APPS = [
     "search",
     "feedback",
     "taxonomy",
+    "taxonomy.campaigns",
+    "taxonomy.exchange",
     "axes",
     "django_htmx",
     "django.contrib.auth",
@@ -31,6 +33,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "cbvir.middleware.health",
+    "cbvir.middleware.known_host",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "cbvir.middleware.content_policy",
@@ -123,7 +126,7 @@ REST_FRAMEWORK = {
     "NUM_PROXIES": 0,
 }
 
-CELERY_BROKER_URL = "memory://"
+CELERY_BROKER_URL = "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False

@@ -2,11 +2,10 @@ from django.urls import include, path, re_path
 
 from cbvir import api, views
 
+ROOMS = ("cbvir.accounts", "cbvir.library", "search", "feedback", "taxonomy", "taxonomy.campaigns", "taxonomy.exchange")
+
 urlpatterns = [
     path("settings/", views.library_settings, name="settings"),
-    *(
-        path("", include(f"{app}.urls"))
-        for app in ("cbvir.accounts", "cbvir.library", "search", "feedback", "taxonomy")
-    ),
+    *(path("", include(f"{app}.urls")) for app in ROOMS),
     re_path(r"^api/", api.no_such_call),
 ]

@@ -1,6 +1,7 @@
 """Ways through the library that need no query: by folder and by cluster."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Count, Min, QuerySet, Value
 from django.db.models.functions import Left, StrIndex, Substr
@@ -39,7 +40,7 @@ def directly_in(scope: Scope, folder: str) -> QuerySet[Image]:
     return _below(scope, folder).filter(slash=0).select_related("location").order_by("location__path", "pk")
 
 
-def _below(scope: Scope, folder: str) -> QuerySet[Image]:
+def _below(scope: Scope, folder: str) -> QuerySet[Any]:
     rest = Substr("location__path", len(folder) + 2 if folder else 1)
     inside = scope.images().filter(paths.below(folder, "location__path"))
     return inside.alias(rest=rest).alias(slash=StrIndex("rest", Value("/")))

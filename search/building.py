@@ -79,7 +79,7 @@ def _waiting() -> QuerySet[Vector]:
 
 def _fill(recipe: Recipe, batch: list[Vector], compute: Compute) -> None:
     pictures = {row: picture for row in batch if (picture := _thumbnail(row))}
-    vectors = compute(list(pictures.values())) if pictures else []
+    vectors = compute(list(pictures.values())) if pictures else np.empty(0, np.float32)
     with transaction.atomic():
         revision = revisions.advance(LIBRARY_REVISION)
         for row, vector in zip(pictures, vectors, strict=True):

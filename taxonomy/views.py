@@ -26,7 +26,7 @@ def tree(request: PageRequest) -> HttpResponse:
     parents = defaultdict(list)
     for parent, child in queries.links():
         parents[child].append(parent)
-    below = defaultdict(list)
+    below: dict[int, list[Category]] = defaultdict(list)
     for category in categories:
         category.children = below[category.pk]
         for parent in parents[category.pk] or [0]:

@@ -83,7 +83,7 @@ def sample_of(file: BinaryIO) -> str:
 
 def _checksum_of(file: BinaryIO) -> str:
     file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def outcome(future: Future[Result]) -> Result | Failure:

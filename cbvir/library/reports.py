@@ -32,7 +32,7 @@ class Standing(NamedTuple):
 def snapshot() -> dict[int, Standing]:
     images = Image.objects.filter(state__in=[Image.State.PRESENT, Image.State.MISSING])
     rows = images.values_list("pk", "location__source", "location__path", "state", "edition")
-    return {pk: Standing(*standing) for pk, *standing in rows.iterator(5000)}
+    return {row[0]: Standing._make(row[1:]) for row in rows.iterator(5000)}
 
 
 def changes(source: Source, before: dict[int, Standing]) -> dict[str, Any]:

@@ -73,7 +73,7 @@ class KeywordNames:
     @cached_property
     def _usual(self) -> dict[str, float]:
         step = (Image.objects.aggregate(last=Max("pk"))["last"] or 0) // (4 * SAMPLE) + 1
-        return self._shares(Image.objects.alias(place=Mod("pk", step)).filter(place=0))
+        return self._shares(Image.objects.alias(remainder=Mod("pk", step)).filter(remainder=0))
 
     def _shares(self, images: QuerySet[Image]) -> dict[str, float]:
         tagged, counts = list(images.values_list("keywords", flat=True)), Counter[str]()

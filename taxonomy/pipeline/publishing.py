@@ -64,8 +64,8 @@ class Publisher:
         categories = Category.objects.in_bulk()
         ids = self._identify(consensus, searches, categories)
         findings: dict[int, tuple[Finding, ...]] = {}
-        for category, finding in zip(ids, consensus.findings, strict=True):
-            findings[category] = (*findings.get(category, ()), finding)
+        for pk, finding in zip(ids, consensus.findings, strict=True):
+            findings[pk] = (*findings.get(pk, ()), finding)
 
         last_activity = min(timezone.now(), max((search.time for search in searches.values()), default=timezone.now()))
         rejected = [Members.stored(pk).ids for pk, c in categories.items() if c.verdict == Category.Verdict.REJECTED]

@@ -31,9 +31,8 @@ class Labels:
             (noes, MISS, MARK_NOISE),
             (_thinned(np.concatenate([NO_IDS, *passed_over]), MOST - len(noes) // 2), MISS, SEEN_NOISE),
         )
-        ids, values, noise = zip(*kinds, strict=True)
-        counts = [len(each) for each in ids]
-        return cls(np.concatenate(ids), *np.repeat(np.array([values, noise], np.float32), counts, axis=1))
+        ids, numbers = [kind[0] for kind in kinds], np.array([kind[1:] for kind in kinds], np.float32)
+        return cls(np.concatenate(ids), *np.repeat(numbers.T, [len(each) for each in ids], axis=1))
 
     @property
     def matches(self) -> Ids:

@@ -47,4 +47,4 @@ def _neighbour_means(products: Vectors) -> Vectors:
 
 def _cosines(products: Vectors) -> Vectors:
     lengths = np.sqrt(np.maximum(products.diagonal(), 1e-6))
-    return products / lengths / lengths[:, None]
+    return np.asarray(products / lengths / lengths[:, None], np.float32)

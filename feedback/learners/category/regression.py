@@ -19,5 +19,5 @@ def regress(kernel: Vectors, prior: Vectors, labels: Labels) -> Fit:
     """`kernel` is (m, m + n) and `prior` (m + n,), for m labels followed by n candidates. O(m³ + mn)."""
     known = len(labels.ids)
     inverse = np.linalg.inv(kernel[:, :known] + np.diag(labels.noise))
-    weights = inverse @ (labels.values - prior[:known])
+    weights: Vectors = inverse @ (labels.values - prior[:known])
     return Fit(prior[known:] + weights @ kernel[:, known:], weights, labels.values - weights / inverse.diagonal())

@@ -28,7 +28,8 @@ class Tally:
         opinions = self._opinions[chosen]
         shares = self._ratios[chosen] / np.bincount(opinions)[opinions]
         places = self.places[chosen]
-        return np.bincount(places, shares, len(self.images)), np.bincount(places, np.abs(shares), len(self.images))
+        evidence, strength = (np.bincount(places, part, len(self.images)) for part in (shares, np.abs(shares)))
+        return evidence.astype(float), strength.astype(float)
 
 
 def look_up(keys: Ids, values: Reals, wanted: Ids, missing: float = 0.0) -> Reals:

@@ -19,7 +19,7 @@ class Command(ProductCommand):
     help = "Export the list of images."
 
     @initialize()
-    def group(self) -> None:
+    def images(self) -> None:
         """Export the list of images."""
 
     @command()
