@@ -15,7 +15,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.throttling import AnonRateThrottle
 
-from cbvir.accounts.models import User
+from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid, Refusal
 
 Body = TypeVar("Body", bound=serializers.Serializer[Any])
@@ -46,6 +46,11 @@ class Pages(PageNumberPagination):
 
 class Endpoint(views.APIView):
     content_negotiation_class = AlwaysJson
+    role = Role.VIEWER  # the least that any of its methods needs
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.actor.require(self.role)
 
     @property
     def actor(self) -> User:

@@ -21,5 +21,10 @@ def record(actor: User, action: str, subject: Model, **data: Any) -> Event:
     return entry
 
 
+def redact(events: QuerySet[Event]) -> None:
+    """Empties their data. The one exception to appending: what an erased person typed must go."""
+    QuerySet.update(events, data={})
+
+
 def history(subject: Model) -> QuerySet[Event]:
     return Event.objects.filter(subject_type=subject._meta.label_lower, subject_id=str(subject.pk)).order_by("id")

@@ -15,7 +15,14 @@ class PageRequest(HttpRequest):
 
 
 def number_from(form: QueryDict, name: str, default: int | None = None) -> int:
-    text = form.get(name) or str(default)
+    return _number(form.get(name) or str(default), name)
+
+
+def numbers_from(form: QueryDict, name: str) -> list[int]:
+    return [_number(text, name) for text in form.getlist(name)]
+
+
+def _number(text: str, name: str) -> int:
     if not (text.isascii() and text.isdigit() and int(text[:20]) < 2**63):
         raise Invalid(f"{name} must be a whole number.")
     return int(text[:20])

@@ -4,7 +4,7 @@ from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
 from cbvir import environment
-from cbvir.accounts import people
+from cbvir.accounts import people, tokens
 from cbvir.accounts.models import OPERATOR, Role
 from search import recipes
 from tests.support.site import Site
@@ -47,7 +47,7 @@ def person(library):
 @pytest.fixture
 def api():
     """`api(user)` calls the API with a token of theirs."""
-    return lambda user: APIClient(headers={"Authorization": f"Bearer {people.issue_token(OPERATOR, user)}"})
+    return lambda user: APIClient(headers={"Authorization": f"Bearer {tokens.issue(OPERATOR, user)}"})
 
 
 @pytest.fixture(scope="session")

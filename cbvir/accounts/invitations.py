@@ -13,7 +13,7 @@ from cbvir.accounts import people
 from cbvir.accounts.models import OPERATOR, Invitation, Role, User
 from cbvir.accounts.secrets import digest_of, new_secret
 from cbvir.address import site_url
-from cbvir.errors import NotFound
+from cbvir.errors import Conflict, NotFound
 
 LIFETIME = timedelta(days=7)
 
@@ -25,6 +25,9 @@ def invite(actor: User, role: Role) -> str:
 
 @transaction.atomic
 def password_link(actor: User, user: User) -> str:
+    actor.require(Role.ADMIN)
+    if not user.is_active:
+        raise Conflict(f"{user.name} is deactivated, so could not log in.")
     Invitation.objects.filter(user=user).delete()
     return _link(actor, user=user, role=user.role)
 
@@ -60,7 +63,9 @@ def accept(secret: str, name: str, password: str) -> User:
 def _link(actor: User, **fields: Any) -> str:
     actor.require(Role.ADMIN)
     secret, digest = new_secret()
-    invitation = Invitation.objects.create(digest=digest, expires=timezone.now() + LIFETIME, **fields)
+    invitation = Invitation.objects.create(
+        digest=digest, expires=timezone.now() + LIFETIME, made_by_id=actor.pk, **fields
+    )
     log.record(actor, "invitation.made", invitation, role=invitation.role, user=invitation.user_id)
     return site_url() + reverse("accounts:join", args=[secret])
 

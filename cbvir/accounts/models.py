@@ -34,6 +34,7 @@ class User(AbstractBaseUser):
     key = models.CharField(max_length=3 * NAME_LENGTH, unique=True, editable=False)
     role = models.CharField(max_length=10, choices=Role)
     is_active = models.BooleanField(default=True)
+    is_erased = models.BooleanField(default=False)  # only a number is left, which their marks still hang on
     joined = models.DateTimeField(default=timezone.now)
 
     USERNAME_FIELD = "name"
@@ -60,6 +61,7 @@ class Token(models.Model):
     """An API token. Only its hash is kept."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    label = models.CharField(max_length=NAME_LENGTH, blank=True)
     digest = models.CharField(max_length=64, unique=True)
     created = models.DateTimeField(default=timezone.now)
 
@@ -72,6 +74,7 @@ class Invitation(models.Model):
 
     digest = models.CharField(max_length=64, unique=True)
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    made_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     role = models.CharField(max_length=10, choices=Role)
     is_first_admin = models.BooleanField(default=False)
     expires = models.DateTimeField()

@@ -1,15 +1,19 @@
+"""The pages at which people look after their own account."""
+
 from django import forms
-from django.conf import settings
-from django.contrib.auth import login, password_validation
+from django.contrib import messages
+from django.contrib.auth import login, password_validation, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.core.paginator import Paginator
+from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
 
-from cbvir.accounts import invitations
-from cbvir.accounts.models import NAME_LENGTH, Role, User
+from cbvir.accounts import invitations, tokens
+from cbvir.accounts.models import NAME_LENGTH
 from cbvir.errors import Conflict, Invalid
-from cbvir.pages import PageRequest
+from cbvir.pages import PageRequest, number_from
 
 
 class JoinForm(forms.Form):
@@ -22,10 +26,6 @@ class JoinForm(forms.Form):
         validators=[password_validation.validate_password],
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
-
-
-class InviteForm(forms.Form):
-    role = forms.ChoiceField(choices=Role.choices, initial=Role.MEMBER)
 
 
 @login_not_required
@@ -44,13 +44,20 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     return render(request, "accounts/join.html", {"form": form, "invitation": invitation})
 
 
-def people(request: PageRequest) -> HttpResponse:
-    request.user.require(Role.ADMIN)
-    form = InviteForm(request.POST or None)
-    link = invitations.invite(request.user, Role(form.cleaned_data["role"])) if form.is_valid() else None
-    page = Paginator(User.objects.order_by("key"), 100).get_page(request.GET.get("page"))
-    return render(
-        request,
-        "accounts/people.html",
-        {"form": form, "link": link, "page": page, "only_here": not settings.PUBLIC_URL},
-    )
+@never_cache
+def account(request: PageRequest) -> HttpResponse:
+    action, secret = request.POST.get("action"), None
+    form = PasswordChangeForm(request.user, request.POST if action == "password" else None)
+    form.fields["old_password"].widget.attrs.pop("autofocus")
+    form.fields["new_password1"].help_text, form.fields["new_password2"].help_text = _("At least 8 characters."), ""
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, _("Your password is changed, and your other browsers are logged out."))
+        return redirect("accounts:account")
+    if action == "revoke":
+        tokens.revoke(request.user, number_from(request.POST, "token"))
+        return redirect("accounts:account")
+    if action == "token":
+        secret = tokens.issue(request.user, request.user, request.POST.get("label", ""))
+    context = {"form": form, "secret": secret, "tokens": request.user.tokens.order_by("-pk")}
+    return render(request, "accounts/account.html", context)

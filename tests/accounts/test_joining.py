@@ -7,7 +7,7 @@ from django.utils import timezone
 from rest_framework.test import APIClient
 
 from cbvir import address
-from cbvir.accounts import invitations, people
+from cbvir.accounts import invitations, tokens
 from cbvir.accounts.models import OPERATOR, Invitation, Role, Token, User
 from cbvir.errors import Conflict, Forbidden, Invalid
 
@@ -74,7 +74,7 @@ def test_repeated_failures_lock_a_name_however_it_is_spelt(person, client):
 
 
 def test_a_token_is_stored_as_a_hash_and_stops_with_its_owner(person):
-    secret = people.issue_token(OPERATOR, person("ann"))
+    secret = tokens.issue(OPERATOR, person("ann"))
     client = APIClient(headers={"Authorization": f"Bearer {secret}"})
     assert secret not in str(Token.objects.values().get())
     assert client.get("/api/v1/images/").status_code == 200
