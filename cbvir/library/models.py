@@ -83,17 +83,24 @@ class Image(Claimable):
     picture = models.CharField(max_length=64, blank=True)
     note = models.TextField(blank=True)
 
+    # These hold what is shown, searched and exported: a curator's correction, or else what the file says.
     title = models.TextField(blank=True)
     caption = models.TextField(blank=True)
     creator = models.TextField(blank=True)
+    credit = models.TextField(blank=True)
     rights = models.TextField(blank=True)
+    reference = models.TextField(blank=True)  # the number by which its owner knows it
     place = models.TextField(blank=True)
     rating = models.SmallIntegerField(null=True)
     taken = models.CharField(max_length=19, blank=True)  # ISO 8601 with no zone, as the camera's clock showed it
     latitude = models.FloatField(null=True)
     longitude = models.FloatField(null=True)
     keywords = models.JSONField(default=list)
-    # Path, caption, keywords and credits as folded words, each between spaces.
+    encoding_guessed = models.BooleanField(default=False)  # some of that text is not Unicode in the file
+    # By field, for corrected ones only: the correction, and what the file says.
+    corrections = models.JSONField(default=dict)
+    in_file = models.JSONField(default=dict)
+    # Path, caption, keywords, credits and reference as folded words, each between spaces.
     words = models.TextField(blank=True)
 
     class Meta:
@@ -112,6 +119,11 @@ class Image(Claimable):
     @property
     def name(self) -> str:
         return PurePosixPath(self.path).name
+
+    @property
+    def date(self) -> str:
+        """`taken` as exactly as it is known. A curator may give only a year, a month or a day."""
+        return self.corrections.get("taken", self.taken)
 
     @property
     def thumbnail_url(self) -> str:

@@ -6,8 +6,8 @@ from cbvir.library import problems
 from cbvir.library.models import Image, Source
 
 FIELDS = (
-    *("width", "height", "caption", "keywords", "title", "creator", "rights", "place", "rating"),
-    *("format", "size", "checksum", "note"),
+    *("width", "height", "caption", "keywords", "title", "creator", "credit", "rights", "reference", "place", "rating"),
+    *("format", "size", "checksum", "note", "encoding_guessed"),
 )
 
 
@@ -17,7 +17,8 @@ def image_data(image: Image) -> dict[str, Any]:
         "path": image.path,
         "source": image.location.source.name,
         **{name: getattr(image, name) for name in FIELDS},
-        "taken": image.taken or None,
+        "taken": image.date or None,
+        "corrected": sorted(image.corrections),
         "missing": image.state == Image.State.MISSING,
     }
 

@@ -27,7 +27,8 @@ def facts_of(header: Header) -> dict[str, Any]:
 
 
 def searchable_words(image: Image, path: str) -> str:
-    text = " ".join([path, image.title, image.caption, *image.keywords, image.creator, image.place])
+    credits = (image.creator, image.credit, image.rights, image.reference)
+    text = " ".join([path, image.title, image.caption, *image.keywords, *credits, image.place])
     return f" {' '.join(dict.fromkeys(words_of(text)))} "
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from cbvir.library.formats.metadata import values
 
 _TITLE, _KEYWORDS, _DATE, _TIME, _CREATOR, _HEADLINE, _RIGHTS, _CAPTION = 5, 25, 55, 60, 80, 105, 116, 120
+_REFERENCE, _CREDIT = 103, 110
 _PLACE = (92, 90, 95, 101)  # sublocation, city, state, country
 
 
@@ -21,7 +22,9 @@ def read(data: bytes) -> values.Metadata:
         caption=values.written_by_a_person(text(_CAPTION)),
         title=values.written_by_a_person(text(_TITLE)) or text(_HEADLINE),
         creator=text(_CREATOR),
+        credit=text(_CREDIT),
         rights=text(_RIGHTS),
+        reference=text(_REFERENCE),
         place=values.joined(map(text, _PLACE)),
         taken=values.moment(f"{text(_DATE)} {text(_TIME)}"),
         keywords=tuple(texts(_KEYWORDS)),

@@ -35,6 +35,8 @@ class Metadata:
     latitude: float | None = None
     longitude: float | None = None
     keywords: tuple[str, ...] = ()
+    credit: str = ""
+    reference: str = ""
 
 
 def decoded(data: bytes) -> str:

@@ -20,6 +20,12 @@ _PLACE = (
     *(_PHOTOSHOP + name for name in ("City", "State", "Country")),
 )
 _DATES = (_EXIF + "DateTimeOriginal", _PHOTOSHOP + "DateCreated", _XMP + "CreateDate")
+_REFERENCES = (
+    _DC + "identifier",
+    _XMP + "Identifier",
+    "{http://ns.useplus.org/ldf/xmp/1.0/}ImageSupplierImageID",
+    _PHOTOSHOP + "TransmissionReference",
+)
 _LEVEL_SEPARATORS = {
     "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject": "|",
     "{http://www.digikam.org/ns/1.0/}TagsList": "/",
@@ -39,7 +45,9 @@ def read(packet: bytes) -> values.Metadata:
         caption=values.written_by_a_person(text(_DC + "description")),
         title=values.written_by_a_person(text(_DC + "title")) or text(_PHOTOSHOP + "Headline"),
         creator=values.joined(properties.get(_DC + "creator", [])),
+        credit=text(_PHOTOSHOP + "Credit"),
         rights=text(_DC + "rights"),
+        reference=next(filter(None, map(text, _REFERENCES)), ""),
         place=values.joined(map(text, _PLACE)),
         rating=values.stars(text(_XMP + "Rating")),
         taken=next(filter(None, (values.moment(text(name)) for name in _DATES)), None),
