@@ -1,18 +1,20 @@
-"""The classical descriptors of a library's images, and its clusters by each."""
+"""The classical descriptors of a library's images, their keywords, and its clusters by each descriptor."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.core.cache import cache
 
 from cbvir.errors import Unavailable
+from cbvir.library.models import Image
 from cbvir.library.scope import Scope
+from cbvir.text import fold
 from search import index, recipes
 from search.clusters import Clustering, cluster_library
 from search.descriptors import DESCRIPTORS
 from search.descriptors.features import Stored
 from search.models import Recipe
-from search.space import Space
+from search.space import Ids, Space
 
 
 def request(names: Iterable[str]) -> dict[str, Recipe]:
@@ -29,6 +31,13 @@ def ready(names: Iterable[str], space: Space) -> Stored:
             "Try again in a moment, or run `cbvir descriptors build`."
         )
     return lambda name, ids: spaces[name].vectors(ids)
+
+
+def keywords(ids: Ids) -> Sequence[frozenset[str]]:
+    """For each image, every level of its keywords."""
+    tagged = Image.objects.exclude(keywords=[]).only("keywords").in_bulk(ids.tolist())
+    terms = {pk: [term for keyword in image.keywords for term in keyword.split("|")] for pk, image in tagged.items()}
+    return [frozenset(map(fold, terms.get(image, ()))) for image in ids.tolist()]
 
 
 def clusters(name: str, space: Space, stored: Stored) -> Clustering:

@@ -17,6 +17,11 @@ EYE_NOISE = 0.05
 SIMILAR, DISSIMILAR = 0.85, 1.0  # as distances, where random images are 1 apart
 
 
+class NoTruth(ValueError):
+    def __init__(self) -> None:
+        super().__init__("Sort the images into sub-folders first: at least two, one with two images or more.")
+
+
 class Truth:
     """Every folder that holds two images or more, but not all, is a category. It includes its sub-folders."""
 
@@ -29,7 +34,7 @@ class Truth:
                 members["/".join(parts[:depth])].append(image)
         self.categories = {name: np.array(held) for name, held in sorted(members.items()) if 1 < len(held) < len(ids)}
         if not self.categories:
-            raise ValueError("Sort the images into sub-folders first: at least two, one with two images or more.")
+            raise NoTruth
 
     def beside(self, image: int, others: Ids) -> Mask:
         """Which of `others` are in the same folder."""

@@ -3,10 +3,11 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from feedback.evaluation import Contender, Plan, descriptors_to_evaluate, evaluate
+from feedback.evaluation import Contender, Plan, contenders_of, descriptors_to_evaluate, evaluate
 from feedback.evaluation.searchers import Searcher, Truth
 from feedback.evaluation.trials import Hunt, category_test, chance_pages, hunt
 from feedback.learners.base import Page
+from feedback.simulation import subjects
 from feedback.votes import NO, YES
 from search.descriptors.features import Choice
 from tests.feedback.learners.libraries import grouped_library
@@ -92,3 +93,35 @@ def test_a_learner_beats_random_browsing_and_the_report_shows_it():
     parser.handle_starttag = lambda tag, attributes: tags.append(tag)
     parser.feed(report.html())
     assert [tags.count(tag) for tag in ("table", "svg", "polyline", "script", "link")] == [3, 3, 4, 0, 0]
+
+
+def test_each_method_meets_each_set_of_descriptors_that_it_can_take():
+    contenders = contenders_of(["default", "muse", "muse"], ["gabor", "tamura:2, moments::l1"])
+    assert [one.label for one in contenders] == ["default", "muse (gabor)", "muse (tamura:2, moments:1:l1)"]
+    assert "organise" not in [one.label for one in contenders_of([], [])]
+
+
+@pytest.mark.parametrize(
+    ("methods", "written", "cause"),
+    [
+        (["magic"], "gabor", "no method"),
+        (["rocchio"], "gabor", "only for"),
+        ([], "gabor,", "no descriptor"),
+        ([], "gabor:much", "above 0"),
+        ([], "gabor:1:l1:l2", "no distance"),
+    ],
+)
+def test_badly_written_contenders_are_refused(methods, written, cause):
+    with pytest.raises(ValueError, match=cause):
+        contenders_of(methods, [written])
+
+
+def test_a_crowds_subjects_are_the_folders_that_are_large_enough_each_once():
+    folders = ["a/only"] * 8 + ["b/x"] * 9 + ["b/y"] * 3 + [""] * 10
+    assert [len(ids) for ids in subjects.of_folders(np.arange(30), folders)] == [12, 9, 8]
+
+
+def test_unsorted_pictures_give_a_crowd_their_groups_and_families_of_them():
+    groups = [set((ids % 10).tolist()) for ids in subjects.of_looks(grouped_library(200, noise=0.2).space)]
+    assert sorted(min(group) for group in groups if len(group) == 1) == list(range(10))
+    assert any(len(group) > 1 for group in groups)
