@@ -10,7 +10,7 @@ from cbvir.api import Endpoint, Strict, id_field
 from cbvir.library.scope import Scope, scope_for
 from feedback.sessions import actions, turns
 from taxonomy import decisions, queries
-from taxonomy.models import Category, Membership
+from taxonomy.models import Category
 
 
 class SaveBody(Strict):
@@ -19,7 +19,7 @@ class SaveBody(Strict):
 
 
 class DecisionBody(Strict):
-    status = serializers.ChoiceField(list(decisions.VERDICTS), required=False)
+    status = serializers.ChoiceField(list(decisions.STATUSES), required=False)
     name = serializers.CharField(required=False)
 
 
@@ -51,7 +51,7 @@ class OneCategory(Endpoint):
         return Response(_described(Category.objects.filter(pk=category.pk), scope_for(self.actor))[0])
 
     def patch(self, request: Request, category_id: int) -> Response:
-        decisions.decide(self.actor, queries.category(self.actor, category_id).pk, **self.body(DecisionBody))
+        decisions.edit(self.actor, queries.category(self.actor, category_id).pk, **self.body(DecisionBody))
         return self.get(request, category_id)
 
 
@@ -63,7 +63,7 @@ class Members(Endpoint):
                 "id": member.image_id,
                 "path": member.image.path,
                 "confidence": member.confidence,
-                "origin": Membership.Origin(member.origin).name.lower(),
+                "origin": member.source,
             },
         )
 

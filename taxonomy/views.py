@@ -52,7 +52,7 @@ def category(request: PageRequest, category_id: int) -> HttpResponse:
 @require_POST
 def decide(request: PageRequest, category_id: int) -> HttpResponse:
     found = queries.category(request.user, category_id)
-    decisions.decide(request.user, found.pk, status=request.POST.get("status"), name=request.POST.get("name"))
+    decisions.edit(request.user, found.pk, status=request.POST.get("status"), name=request.POST.get("name"))
     return redirect("taxonomy:category", category_id)
 
 

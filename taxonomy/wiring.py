@@ -11,7 +11,7 @@ from cbvir.library.signals import images_purged, ingest_finished
 from feedback import crowd
 from feedback.signals import import_finished, teaching_changed
 from search.filters import FILTERS
-from taxonomy.models import Membership
+from taxonomy.models import Membership, Ruling
 from taxonomy.queries import StoredCrowd, in_category
 
 crowd.register(StoredCrowd())
@@ -34,6 +34,15 @@ preferences.declare(
         min_value=1,
         max_value=36500,
         help_text="A proposal is hidden when the library has been searched this long without anybody backing it.",
+    ),
+)
+preferences.declare(
+    "proposals",
+    forms.ChoiceField(
+        label="Proposed categories",
+        initial="shown",
+        choices=[("shown", "Shown to everybody"), ("hidden", "Hidden until a curator approves them")],
+        help_text="Whether viewers and members see a category before it is approved: shown or hidden.",
     ),
 )
 preferences.declare(
@@ -72,3 +81,4 @@ def catch_up_here(**_: Any) -> None:
 @receiver(images_purged)
 def forget_memberships(ids: list[int], **_: Any) -> None:
     Membership.objects.filter(image__in=ids).delete()
+    Ruling.objects.filter(image__in=ids).delete()

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from filelock import FileLock
 
 from cbvir.errors import Unavailable
-from cbvir.library.scope import Scope
+from cbvir.library.scope import common_scope
 from cbvir.text import fold
 from search import index, recipes
 from search.descriptors.features import spread_over
@@ -34,12 +34,18 @@ def name_the_unnamed() -> None:
         names, vectors = _vocabulary(recipes.active_model())
     except Unavailable:
         return
-    space, fits, sizes = index.embeddings(Scope()), {}, {}
+    space, fits, sizes = index.embeddings(common_scope()), {}, {}
     for category in waiting:
         members = np.array(category.memberships.values_list("image", flat=True), np.int64)
-        if len(sample := spread_over(members[space.holds(members)], SAMPLE)):
+        members = members[space.holds(members)]
+        if len(sample := spread_over(members, SAMPLE)):
             fits[category.pk] = vectors @ (space.vectors(sample).mean(axis=0) - COMMONPLACE * space.mean)
             sizes[category.pk] = len(members)
+    for category in waiting:
+        if category.pk not in fits:  # it keeps its number until it has members that everybody may see
+            unnamed().filter(pk=category.pk).update(
+                suggested_name="", name_source=Category.NameSource.MODEL, named_at_size=0
+            )
     taken = {fold(category.name) for category in Category.objects.shown().exclude(pk__in=fits)}
     for pk in sorted(fits, key=lambda pk: -fits[pk].max()):
         ranked = [names[word] for word in np.argsort(-fits[pk])[:5]]

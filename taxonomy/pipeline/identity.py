@@ -10,7 +10,7 @@ from search.space import Ids
 # The share of the smaller side's sessions that two groups must have in common to be one category.
 SAME_SESSIONS = 0.5
 # The F1 of their members from which a new finding is a rejected category over again.
-SAME_MEMBERS = 0.6
+SAME_MEMBERS = 0.7
 
 
 def match(

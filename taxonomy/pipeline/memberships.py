@@ -1,84 +1,90 @@
-"""Writes a category's members, touching only the rows that change."""
+"""Works out a category's members from its sources, its children, direct votes and rulings, and stores them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from django.db.models import Q
 
-from search.space import NO_IDS, Ids, Space, Vectors
-from taxonomy.consensus.base import Finding
-from taxonomy.models import Membership
+from feedback.models import Mark
+from search.space import Ids
+from taxonomy import members, rows
+from taxonomy.members import Members
+from taxonomy.models import Category, MemberSet, Membership, Ruling
 
 Origin = Membership.Origin
+COLUMNS = ("image", "confidence", "origin", "is_inherited")
 
-BATCH = 5000
-CONFIDENCE_STEP = 0.02  # a smaller change is not worth a write
-COVER_CANDIDATES = 200
-
-
-@dataclass(frozen=True, eq=False)
-class Members:
-    ids: Ids
-    confidence: Vectors
-    origin: Ids
-
-    @classmethod
-    def of(cls, finding: Finding) -> "Members":
-        return cls(finding.members, finding.confidence, np.where(finding.voted, Origin.VOTED, Origin.PREDICTED))
-
-    @classmethod
-    def stored(cls, category: int, *conditions: Q) -> "Members":
-        rows = Membership.objects.filter(*conditions, category=category).order_by("image")
-        ids, confidence, origin = np.array(list(rows.values_list("image", "confidence", "origin"))).reshape(-1, 3).T
-        return cls(ids.astype(np.int64), confidence.astype(np.float32), origin.astype(np.int64))
-
-    def inherited(self) -> "Members":
-        return Members(self.ids, self.confidence, np.full(len(self.ids), Origin.INHERITED))
-
-    def surest(self, count: int) -> Ids:
-        return self.ids[np.lexsort((-self.confidence, -self.origin))[:count]]
+# By how many the disputes must outnumber the confirmations to remove a member that searches voted for.
+DISPUTES_AGAINST_VOTES = 2
 
 
-def union(parts: Sequence[Members]) -> Members:
-    """Ascending by id. Each image keeps its highest confidence and its most direct origin."""
-    ids, position = np.unique(np.concatenate([NO_IDS, *(part.ids for part in parts)]), return_inverse=True)
-    confidence, origin = np.zeros(len(ids), np.float32), np.zeros(len(ids), np.int64)
-    if len(ids):
-        np.maximum.at(confidence, position, np.concatenate([part.confidence for part in parts]))
-        np.maximum.at(origin, position, np.concatenate([part.origin for part in parts]))
-    return Members(ids, confidence, origin)
+def stored(category: int, images: Ids | None = None) -> Members:
+    found = np.array(rows.about(Membership.objects.filter(category=category), images, *COLUMNS), members.ROW)
+    return found[np.argsort(found["image"])]
 
 
-def write(category: int, wanted: Members) -> None:
-    """In short transactions, so that a large category does not keep other writers waiting."""
-    stored = Members.stored(category)
-    gone = np.setdiff1d(stored.ids, wanted.ids)
-    for start in range(0, len(gone), BATCH):
-        Membership.objects.filter(category=category, image__in=gone[start : start + BATCH].tolist()).delete()
+def unpacked(*conditions: Q) -> Members:
+    sets = MemberSet.objects.filter(*conditions).values_list("data", flat=True)
+    return members.union(np.frombuffer(data, members.ROW) for data in sets)
 
-    _, old, new = np.intersect1d(stored.ids, wanted.ids, return_indices=True)
-    unchanged = (abs(stored.confidence[old] - wanted.confidence[new]) < CONFIDENCE_STEP) & (
-        stored.origin[old] == wanted.origin[new]
+
+def flowing(category: int, family: Sequence[int], children: dict[int, bool], images: Ids | None = None) -> Members:
+    """The members that it has with no ruling and no lock. `children` tells for each whether its link is decided."""
+    own = Q(category__in=family, kind=MemberSet.Kind.FOUND) | Q(category=category, kind=MemberSet.Kind.SEEDED)
+    gathered = members.union([members.within(unpacked(own), images), _inherited(children, images)])
+    return _after_votes(gathered, family, images)
+
+
+def refresh(category: Category, family: Sequence[int], children: dict[int, bool], images: Ids | None) -> Ids:
+    """Makes the rows on these images right, or all rows for None. Returns the images whose rows changed."""
+    if category.lock_id:
+        from_below = _inherited(children, images)
+        frozen = members.within(unpacked(Q(pk=category.lock_id)), images)
+        wanted = members.union([frozen, from_below[from_below["origin"] >= Origin.IMPORTED]])
+    else:
+        wanted = flowing(category.pk, family, children, images)
+    if not category.predicts:
+        wanted = wanted[wanted["origin"] >= Origin.VOTED]
+    wanted = _after_rulings(wanted, category.pk, images)
+
+    changed = members.differing(stored(category.pk, images), wanted)
+    rows.delete(Membership.objects.filter(category=category), np.setdiff1d(changed, wanted["image"]).tolist())
+    written = members.within(wanted, changed).tolist()
+    rows.put(Membership, COLUMNS[1:], ((category.pk, i, round(c, 3), o, h) for i, c, o, h in written))
+    return changed
+
+
+def _inherited(children: dict[int, bool], images: Ids | None) -> Members:
+    parts = []
+    for is_decided in set(children.values()):
+        below = Membership.objects.filter(category__in=[pk for pk in children if children[pk] == is_decided])
+        part = np.array(rows.about(below, images, *COLUMNS), members.ROW)
+        part["is_inherited"] = True
+        if not is_decided:
+            part["origin"] = np.minimum(part["origin"], Origin.PREDICTED.value)
+        parts.append(part)
+    return members.union(parts)
+
+
+def _after_votes(gathered: Members, family: Sequence[int], images: Ids | None) -> Members:
+    marks = Mark.objects.filter(session__poll__category__in=family, session__user__set_aside=None)
+    voters: dict[int, dict[int, str]] = defaultdict(dict)
+    for image, user, value in rows.about(marks.order_by("time"), images, "image", "session__user", "value"):
+        voters[image][user] = value
+    if not voters:
+        return gathered
+    voted_on = np.array(list(voters))
+    yes, no = (np.array([list(own.values()).count(value) for own in voters.values()]) for value in ("yes", "no"))
+    needed = np.where(
+        np.isin(voted_on, gathered["image"][gathered["origin"] >= Origin.VOTED]), DISPUTES_AGAINST_VOTES, 1
     )
-    rows = np.setdiff1d(np.arange(len(wanted.ids)), new[unchanged])
-    for start in range(0, len(rows), BATCH):
-        part = rows[start : start + BATCH]
-        values = zip(
-            wanted.ids[part].tolist(), wanted.confidence[part].tolist(), wanted.origin[part].tolist(), strict=True
-        )
-        Membership.objects.bulk_create(
-            [Membership(category_id=category, image_id=i, confidence=round(c, 3), origin=o) for i, c, o in values],
-            update_conflicts=True,
-            unique_fields=["category", "image"],
-            update_fields=["confidence", "origin"],
-        )
+    confirmed = members.of(voted_on[yes > no], ((yes + 1) / (yes + no + 2))[yes > no], Origin.VOTED)
+    return members.union([members.without(gathered, voted_on[no - yes >= needed]), confirmed])
 
 
-def cover(members: Members, space: Space) -> int | None:
-    """The most typical of the surest members."""
-    candidates = members.surest(COVER_CANDIDATES)
-    if not len(candidates := candidates[space.holds(candidates)]):
-        return None
-    vectors = space.centred(candidates)
-    return int(candidates[np.argmax(vectors @ vectors.mean(axis=0))])
+def _after_rulings(wanted: Members, category: int, images: Ids | None) -> Members:
+    rulings = rows.about(Ruling.objects.filter(category=category), images, "image", "belongs", "is_imported")
+    ruled, belongs, is_imported = np.array(rulings, np.int64).reshape(-1, 3).T
+    origin = np.where(is_imported, Origin.IMPORTED, Origin.CURATOR)
+    return members.union([members.without(wanted, ruled), members.of(ruled[belongs > 0], 1, origin[belongs > 0])])

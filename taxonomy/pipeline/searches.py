@@ -7,13 +7,12 @@ from operator import itemgetter
 
 import numpy as np
 
-from cbvir.text import fold
-from feedback.models import Goal, Mark, Session
+from feedback.models import Goal, Mark, Session, Sessions
 from feedback.votes import NO, OF_MARK, YES
 from search.space import Space
 from taxonomy import anchors
 from taxonomy.consensus.base import Ballot
-from taxonomy.models import Category, Pin
+from taxonomy.models import Pin, Poll
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +30,20 @@ class Search:
         return replace(ballot, images=ballot.images[held], votes=ballot.votes[held], prompted=ballot.prompted[held])
 
 
+def counted() -> Sessions:
+    """The sessions that teach, but for those of people whose marks a curator has set aside."""
+    return Session.objects.teaching().filter(user__set_aside=None)
+
+
 def changed_since(revision: int) -> dict[int, Search | None]:
     """By session id. None for one that no longer teaches anything."""
     changed = Session.objects.filter(revision__gt=revision)
     searches: dict[int, Search | None] = dict.fromkeys(changed.values_list("pk", flat=True))
-    teaching = changed.teaching()
+    teaching = counted().filter(revision__gt=revision)
     sessions = teaching.in_bulk()
     pins = dict(Pin.objects.filter(session__in=teaching).values_list("session", "category__anchor"))
-    named = Category.objects.shown().exclude(given_name="").values_list("given_name", "anchor")
-    anchor_of_name = {fold(name): anchor for name, anchor in named}
+    polls = {poll.pk: poll.category for poll in Poll.objects.filter(session__in=teaching).select_related("category")}
+    anchor_of = anchors.Names()
 
     marks = Mark.objects.filter(session__in=teaching).order_by("session", "image")
     for pk, rows in groupby(marks.values_list("session", "image", "value", "prompted").iterator(20_000), itemgetter(0)):
@@ -47,9 +51,12 @@ def changed_since(revision: int) -> dict[int, Search | None]:
         votes = np.array([OF_MARK[value] for value in values], np.int8)
         if not (session := sessions.get(pk)) or not np.isin(votes, (YES, NO)).any():
             continue
-        anchor = pins.get(pk)
-        if session.label and not anchor:
-            anchor = anchor_of_name.get(fold(session.label)) or anchors.of_label(session.label)
+        if pk not in polls:
+            anchor = pins.get(pk) or (anchor_of(session.label) if session.label else None)
+        elif polls[pk].is_kept or polls[pk].anchor.startswith("label:"):
+            anchor = polls[pk].anchor
+        else:
+            continue  # with no anchor to hold the category together, these votes would be taken for another
         ballot = Ballot(
             pk, session.user_id, np.array(images), votes, np.array(prompted), anchor, session.saved or pk in pins
         )

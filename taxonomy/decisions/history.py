@@ -1,0 +1,61 @@
+"""Past decisions, and taking one back."""
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from cbvir import log
+from cbvir.accounts.models import Role, User
+from cbvir.errors import Conflict, NotFound
+from cbvir.library.scope import scope_for
+from taxonomy import queries
+from taxonomy.decisions import binding, cells
+from taxonomy.decisions.draft import conclude
+from taxonomy.models import Category, Decision
+from taxonomy.pipeline import settling
+
+
+def history(actor: User, category: Category | None = None) -> QuerySet[Decision]:
+    """Newest first, without those that involve a category which is hidden from this curator."""
+    actor.require(Role.CURATOR)
+    decisions = category.decisions.all() if category else Decision.objects.all()
+    if scope_for(actor).filters:
+        decisions = decisions.exclude(categories__in=Category.objects.exclude(pk__in=queries.known(actor)))
+    return decisions.select_related("actor", "undone_by", "person").defer("before").order_by("-pk")
+
+
+@transaction.atomic
+def undo(actor: User, decision_id: int) -> Decision:
+    """Any decision can be undone, unless a later one that stands has changed the same thing or builds on it."""
+    actor.require(Role.CURATOR)
+    settling.lock()
+    if not (decision := history(actor).filter(pk=decision_id).first()):
+        raise NotFound(f"There is no decision {decision_id}.")
+    if decision.undone:
+        raise Conflict(f"Decision {decision.pk} is already undone.")
+    if later := _in_the_way(decision):
+        what = f" ({later.summary})" if history(actor).filter(pk=later.pk).exists() else ""
+        raise Conflict(f"Decision {later.pk}{what} came later and builds on this one. Undo that first.")
+    decision.undone, decision.undone_by_id = timezone.now(), actor.pk
+    decision.save(update_fields=["undone", "undone_by"])
+    _, touched = cells.exchange(decision.before)
+    binding.release(list(decision.categories.values_list("pk", flat=True)))
+    log.record(actor, "decision.undone", decision)
+    conclude(actor, touched)
+    return decision
+
+
+def _in_the_way(decision: Decision) -> Decision | None:
+    related = Q(person=decision.person) if decision.person else Q(categories__in=decision.categories.all())
+    since = Decision.objects.filter(related, pk__gt=decision.pk, undone=None).values("pk")
+    # What it created or restored would go again, from under any decision that involves it.
+    fields = decision.before.get(cells.FIELDS, {})
+    verdicts = {int(key.partition(":")[0]): value for key, value in fields.items() if key.endswith(":verdict")}
+    leaving = {category for category, verdict in verdicts.items() if verdict not in ("", Category.Verdict.APPROVED)}
+    for later in Decision.objects.filter(pk__in=since).order_by("-pk").iterator(20):
+        same_cells = any(
+            not own.keys().isdisjoint(later.before.get(table, ())) for table, own in decision.before.items()
+        )
+        if same_cells or leaving.intersection(later.categories.values_list("pk", flat=True)):
+            return later
+    return None

@@ -1,0 +1,39 @@
+"""Checks on the words that a curator gives a category."""
+
+from collections.abc import Iterable
+
+from cbvir.accounts.models import User
+from cbvir.errors import Conflict, Invalid
+from cbvir.text import fold, one_line
+from feedback.models import LONGEST_LABEL
+from taxonomy import queries
+
+LONGEST_DESCRIPTION = 10_000
+MOST_SYNONYMS = 500
+
+
+def name(text: str) -> str:
+    return one_line(text, "The name", LONGEST_LABEL)
+
+
+def free_name(actor: User, text: str, but: int | None = None) -> str:
+    if other := queries.called(queries.visible(actor).named().exclude(pk=but or 0), wanted := name(text)):
+        raise Conflict(f"Category {other.pk} is already called “{other.name}”. Choose another name, or merge the two.")
+    return wanted
+
+
+def description(text: str) -> str:
+    if len(text) > LONGEST_DESCRIPTION:
+        raise Invalid(f"The description has {len(text):,} characters, and the limit is {LONGEST_DESCRIPTION:,}.")
+    lines = (one_line(line, "The description", LONGEST_DESCRIPTION, required=False) for line in text.splitlines())
+    return "\n".join(lines).strip()
+
+
+def synonyms(texts: Iterable[str], of: str) -> list[str]:
+    """In order, without blanks, repeats or the name itself."""
+    distinct = {"": "", fold(of): ""}
+    for text in texts:
+        distinct.setdefault(fold(text), one_line(text, "A synonym", LONGEST_LABEL, required=False))
+    if len(kept := [text for text in distinct.values() if text]) > MOST_SYNONYMS:
+        raise Invalid(f"“{of}” would have {len(kept):,} synonyms, and the limit is {MOST_SYNONYMS}.")
+    return kept

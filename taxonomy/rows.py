@@ -1,0 +1,46 @@
+"""Reading and writing many rows that are keyed by category and image."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models import Model, QuerySet
+
+from search.space import Ids
+
+Row = TypeVar("Row", bound=Model)
+Item = TypeVar("Item")
+
+MOST_PARAMETERS = 5000
+
+
+def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    """Few enough for one `IN`."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, MOST_PARAMETERS)):
+        yield batch
+
+
+def about(rows: QuerySet[Row], images: Ids | None, *columns: str) -> list[tuple[Any, ...]]:
+    """The `columns` of the rows on these images; of all rows, for None."""
+    if images is None:
+        return list(rows.values_list(*columns))
+    return [row for batch in batches(images.tolist()) for row in rows.filter(image__in=batch).values_list(*columns)]
+
+
+def put(model: type[Model], columns: Sequence[str], values: Iterable[tuple[Any, ...]]) -> None:
+    """Inserts or replaces (category, image, *columns). `bulk_create` would hold the write lock far longer."""
+    statement = (
+        f"INSERT INTO {model._meta.db_table} (category_id, image_id, {', '.join(columns)}) "
+        f"VALUES (%s, %s{', %s' * len(columns)}) ON CONFLICT (category_id, image_id) "
+        f"DO UPDATE SET {', '.join(f'{column} = excluded.{column}' for column in columns)}"
+    )
+    with connection.cursor() as cursor:
+        for batch in batches(values):
+            cursor.executemany(statement, batch)
+
+
+def delete(rows: QuerySet[Row], images: Iterable[int]) -> None:
+    for batch in batches(images):
+        rows.filter(image__in=batch).delete()
