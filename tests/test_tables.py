@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from cbvir.errors import Invalid
-from cbvir.tables import limits, parse_time, read_table, write_table
+from cbvir.tables import limits, parse_date, parse_time, read_table, write_table
 
 CLEAN = 'path,caption\na.jpg,Café\nb.jpg,"one, two; three"\n'
 CELLS = [{"path": "a.jpg", "caption": "Café"}, {"path": "b.jpg", "caption": "one, two; three"}]
@@ -47,7 +47,7 @@ UNTIDY = {
     "xlsx": workbook(
         Notes=[["Hello"]], Photos=[["Title"], [], ["Path", "Caption"], *(list(c.values()) for c in CELLS)]
     ),
-} | {name: CLEAN.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "cp1252")}
+} | {name: CLEAN.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")}
 
 
 @pytest.mark.parametrize("name", UNTIDY)
@@ -55,13 +55,44 @@ def test_an_untidy_file_reads_as_the_clean_one(name):
     assert cells(UNTIDY[name]) == CELLS
 
 
-@pytest.mark.parametrize("text", ["Müller", "Ærø", "São Paulo", "“naïve” – €5", "Straße", "niño", "£5", "crème brûlée"])
-def test_short_windows_files_are_not_garbled(text):
-    assert cells(f"path,caption\na.jpg,{text}\n".encode("cp1252"))[0]["caption"] == text
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("Müller", "cp1252"), ("Łódź", "cp1250"), ("Кошка", "cp1251"), ("Çağ", "cp1254"), ("Café", "mac-roman"),
+     ("Straße", "cp850"), ("東京", "cp932"), ("北京", "gbk"), ("서울", "cp949")],
+)  # fmt: skip
+def test_a_code_page_is_never_guessed(text, encoding):
+    table = f"path,caption\na.jpg,plain\nb.jpg,{text}\n"
+    assert cells(table)[1]["caption"] == text
+    with pytest.raises(Invalid, match=r"Row 3 .* not text in UTF-8.*CSV UTF-8"):
+        read(table.encode(encoding))
 
 
 def test_an_accent_late_in_a_long_file_counts():
-    assert cells(("path\n" + "picture.jpg\n" * 30_000 + "café.jpg\n").encode("cp1252"))[-1] == {"path": "café.jpg"}
+    with pytest.raises(Invalid, match="Row 30002 "):
+        read(("path\n" + "picture.jpg\n" * 30_000 + "café.jpg\n").encode("cp1252"))
+
+
+DATES = {
+    "1923": "1923",
+    "1923-05": "1923-05",
+    "May 1923": "1923-05",
+    "5/1923": "1923-05",
+    "4 May 1923": "1923-05-04",
+    "04.05.1923": "1923-05-04",
+    "1623-05-04": "1623-05-04",
+    "2020-05-17T00:00:00": "2020-05-17T00:00:00",
+    "2020-05-17 23:30+05:00": "2020-05-17T23:30:00",
+}
+
+
+def test_a_date_is_as_exact_as_it_was_written():
+    assert {text: parse_date(text) for text in DATES} == DATES
+
+
+@pytest.mark.parametrize("text", ["01/02/1923", "1923-24", "1920s", "c. 1923", "45123", "23", "1923-02-30"])
+def test_a_doubtful_date_is_refused(text):
+    with pytest.raises(Invalid, match="year first"):
+        parse_date(text)
 
 
 def test_rows_are_numbered_as_in_a_spreadsheet(tmp_path):
@@ -87,7 +118,8 @@ REFUSED = {
     "Row 2 has a quote": 'path,caption\na,"b\nc,d\n',
     "Row 3 has a quote": 'path,caption\n\na,"b\nc,"d"\n',
     "Row 2 holds bytes that are not text": b"path\na\0.jpg\n",
-    "encoding that is not certain": "path,caption\na.jpg,Кошка на крыше\n".encode("cp1251"),
+    "Row 2 has the spreadsheet error #N/A as its caption": "path,caption\na,#N/A\n",
+    "Row 2 has the spreadsheet error #REF! as its path": workbook(A=[["path"], ["#REF!"]]),
     "Several sheets.*A, B": workbook(A=[["path"], ["a"]], B=[["path"], ["b"]]),
     "not an .xlsx": workbook(A=[["path"]])[:500],
     "more than 2,000,000 rows": b"path\n" + b"a\n" * 2_001_000,
@@ -161,3 +193,9 @@ TEXT = st.text("'=-1 \t\r\n\",;é`") | st.text(st.characters(codec="utf-8", excl
 @given(st.lists(st.fixed_dictionaries({"path": TEXT.filter(bool), "caption": TEXT}), max_size=4))
 def test_what_is_written_is_read_back_exactly(rows):
     assert cells(written(rows)) == rows
+
+
+def test_text_that_looks_like_an_error_survives_an_export():
+    texts = ["#N/A", "'#N/A", "#N/A ", "#N/A'", "#nature"]
+    write_table(stream := StringIO(), ["path"], [[text] for text in texts])
+    assert [row["path"] for row in cells(stream.getvalue())] == texts

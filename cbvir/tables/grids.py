@@ -9,17 +9,13 @@ from datetime import datetime, time
 from functools import partial
 from io import BytesIO, TextIOWrapper
 from itertools import chain, islice
+from json import detect_encoding
 from typing import Any
 from zipfile import ZipFile
-
-import chardet
 
 from cbvir.errors import Invalid
 from cbvir.tables import limits
 
-_READ_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-# These are named so that they are not mistaken for Windows-1252. A short file gives too little to be sure of them.
-_REFUSED_ENCODINGS = ("cp1251", "cp932")
 _SAVE_AGAIN = 'Save it as "CSV UTF-8" or as .xlsx.'
 
 
@@ -32,14 +28,8 @@ class Grid:
 def grids_of(data: bytes) -> list[Grid]:
     if data.startswith(b"PK\x03\x04"):
         return _sheets(data)
-    encoding = (
-        chardet.detect(
-            data, max_bytes=len(data), include_encodings=_READ_ENCODINGS + _REFUSED_ENCODINGS, compat_names=False
-        )["encoding"]
-        or "utf-8"
-    )
-    if encoding not in _READ_ENCODINGS:
-        raise Invalid(f"The file's text is in an encoding that is not certain. {_SAVE_AGAIN}")
+    # Unicode only. The same bytes are Danish in one code page and Polish in another, and the file does not say which.
+    encoding = detect_encoding(data)
     limits.check_rows(max(data.count(b"\n"), data.count(b"\r")))
     stated = re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', data[:64].decode(encoding, "replace"), re.IGNORECASE)
     separators = stated[1] if stated and stated[1] not in '"\r ' else ",;\t"
@@ -57,7 +47,8 @@ def _csv_rows(data: bytes, encoding: str, separator: str, has_sep_line: bool, fr
         for number, cells in enumerate(chain(top, rest), 1):
             if "\0" in (text := "".join(cells)) or "\ufffd" in text:
                 raise Invalid(
-                    f"Row {number} holds bytes that are not text. Retype any damaged characters. {_SAVE_AGAIN}"
+                    f"Row {number} holds bytes that are not text in UTF-8, so its letters would be a guess. "
+                    f"{_SAVE_AGAIN} Retype any damaged characters."
                 )
             yield cells
     except csv.Error as error:

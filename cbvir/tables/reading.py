@@ -12,7 +12,7 @@ from typing import IO
 from cbvir.errors import Invalid
 from cbvir.tables import limits
 from cbvir.tables.grids import Grid, grids_of
-from cbvir.tables.writing import unguarded
+from cbvir.tables.writing import ERROR_VALUE, unguarded
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +106,8 @@ def _rows(header: _Header) -> Iterator[Row]:
         row = {}
         for name, place in places.items():
             if (cell := cells[place]) not in texts:
+                if ERROR_VALUE.match(cell.strip()):
+                    raise Invalid(f"Row {number} has the spreadsheet error {cell.strip()} as its {name}. Correct it.")
                 texts[cell] = unguarded(cell.strip())
             row[name] = texts[cell]
         is_header_again = len(row) > 1 and all(_name(cell) == _name(name) for name, cell in row.items())

@@ -1,6 +1,7 @@
 """Times as people and spreadsheets write them."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 
@@ -14,11 +15,24 @@ _UNLIKE_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # a part that i
 
 def parse_time(text: str) -> datetime:
     """A time with no offset is in UTC. Raises Invalid, with no row number, for a doubtful one."""
+    # The conversion also refuses a time whose offset takes it outside the calendar.
+    return _sure(text, lambda time: (time if time.tzinfo else time.replace(tzinfo=UTC)).astimezone(UTC))
+
+
+def parse_date(text: str) -> str:
+    """A year, month, day or wall-clock time, in ISO 8601 and no more exact than it was written. Raises Invalid."""
+    text = " ".join(text.split())
+    for pattern, length in (("%Y", 4), ("%Y-%m", 7), ("%m/%Y", 7), ("%m.%Y", 7), ("%B %Y", 7), ("%b %Y", 7)):
+        with suppress(ValueError):
+            return datetime.strptime(text, pattern).isoformat()[:length]
+    written = _sure(text, lambda time: time.replace(tzinfo=None)).isoformat(timespec="seconds")
+    return written if "00:00" in text else written.removesuffix("T00:00:00")
+
+
+def _sure(text: str, convert: Callable[[datetime], datetime]) -> datetime:
     text = " ".join(text.split())
     try:
-        readings = _readings(text)
-        # The conversion also refuses a time whose offset takes it outside the calendar.
-        times = {(time if time.tzinfo else time.replace(tzinfo=UTC)).astimezone(UTC) for time in readings}
+        times = set(map(convert, _readings(text)))
     except (ValueError, ArithmeticError) as error:
         raise Invalid(f'"{text[:100]}" is not a full date, or its time zone is not clear. {_FIX}') from error
     if len(times) > 1:

@@ -1,7 +1,8 @@
 """CSV exports, in which people's text stays text.
 
-An apostrophe goes before a cell that a spreadsheet would run as a formula, and outside a space at either end, which
-the reader would strip. A cell that already looks so guarded gets one more, so that removing one is always right.
+An apostrophe goes before a cell that a spreadsheet would run as a formula or take for an error, and outside a space at
+either end, which the reader would strip. A cell that already looks so guarded gets one more, so that removing one is
+always right.
 """
 
 import csv
@@ -10,7 +11,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-_RISKY_START = re.compile(r"'*[=+\-@\s]")
+ERROR_VALUE = re.compile(r"#(DIV/0!|N/A|REF!|VALUE!|NAME\?|NUM!|NULL!|SPILL!|CALC!)[\s']*$")
+_RISKY_START = re.compile(rf"'*([=+\-@\s]|{ERROR_VALUE.pattern})")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 

@@ -12,9 +12,10 @@ from typing import NamedTuple, TypeVar
 
 from cbvir.accounts.models import NAME_LENGTH, name_key
 from cbvir.errors import Invalid
+from cbvir.library.finding import ImageFinder
+from cbvir.library.scope import Scope
 from cbvir.tables import Row, parse_time, read_table
 from cbvir.text import fold, one_line
-from feedback.exchange.images import ImageFinder
 from feedback.models import LONGEST_LABEL, Goal, Mark
 from search.words import LONGEST_QUERY
 
@@ -106,7 +107,7 @@ class _Reader:
     def __init__(self, rows: list[Row], one_of: bool) -> None:
         self.sessions: dict[tuple[str, ...], FileSession] = {}
         self._usual_kind = Goal.ONE_OF.value if one_of else Goal.CATEGORY.value
-        self._image, self._time = functools.cache(ImageFinder().find), functools.cache(parse_time)
+        self._image, self._time = functools.cache(ImageFinder(Scope()).find), functools.cache(parse_time)
         self._session = functools.cache(self._find_session)
         self._row = 0
         # People write a session's label on its first row only.

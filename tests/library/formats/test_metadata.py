@@ -117,6 +117,27 @@ def test_iptc_is_not_garbled(text, encoding):
     assert found == Metadata(caption=text, place="Rio", taken=datetime(2001, 2, 3, 4, 5, 6))
 
 
+def test_text_in_an_unnamed_code_page_is_flagged_if_it_is_shown():
+    russian = iptc((120, "Кошка".encode("cp1251")))
+    assert metadata_of(jpeg(russian)).encoding_guessed
+    assert metadata_of(jpeg(exif=exif({315: "Łódź".encode("cp1250")}))).encoding_guessed
+    assert not metadata_of(jpeg(russian, xmp=xmp(dc_description=["Кошка"]))).encoding_guessed
+    assert not metadata_of(jpeg(iptc((120, "Кошка".encode())))).encoding_guessed
+
+
+def test_stray_bytes_do_not_garble_utf8():
+    says_utf8 = b"\x1c\x01\x5a\x00\x03\x1b%G"
+    assert metadata_of(jpeg(says_utf8 + iptc((120, "été à".encode()[:-1])))).caption == "été"
+    assert metadata_of(jpeg(xmp=xmp(dc_title=["été"]) + b"\xff\xe9")).title == "été"
+
+
+def test_credit_and_reference():
+    records = iptc((110, b"Agency"), (103, b"JOB-7"))
+    assert metadata_of(jpeg(records)) == Metadata(credit="Agency", reference="JOB-7")
+    packet = xmp('photoshop:Credit="Museum" photoshop:TransmissionReference="JOB-7" dc:identifier="1923.4"')
+    assert metadata_of(jpeg(records, xmp=packet)) == Metadata(credit="Museum", reference="1923.4")
+
+
 def test_each_field_comes_from_the_first_source_that_has_it():
     data = jpeg(
         iptc((120, b"iptc"), (5, b"iptc"), (80, b"iptc"), (55, b"20200517")),

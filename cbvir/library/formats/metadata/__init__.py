@@ -47,6 +47,8 @@ def read_metadata(blocks: Blocks, sidecar: bytes) -> Metadata:
     # Editors often copy the camera's date without its time, or put the date of their own file in XMP.
     fields["taken"] = beside.taken or tags.taken or embedded.taken or records.taken
     fields["keywords"] = merged_keywords(keyword for source in sources for keyword in source.keywords)
+    guesses = {text for source in sources if source.encoding_guessed for text in source.texts() if not text.isascii()}
+    fields["encoding_guessed"] = not guesses.isdisjoint(Metadata(**fields).texts())
     return Metadata(**fields)
 
 

@@ -9,22 +9,27 @@ from cbvir.library.formats.tiff_tags import Tags, as_tuple
 
 
 def read(tags: Tags) -> values.Metadata:
-    gps = tags.get(IFD.GPSInfo, {})
+    gps, decode = tags.get(IFD.GPSInfo, {}), values.Decoder()
+
+    def text(group: Tags, tag: int) -> str:
+        return values.clean(decode(as_bytes(group.get(tag)).split(b"\0")[0]))
+
     latitude, longitude = values.position(
-        values.degrees(as_tuple(gps.get(GPS.GPSLatitude)), _text(gps, GPS.GPSLatitudeRef)),
-        values.degrees(as_tuple(gps.get(GPS.GPSLongitude)), _text(gps, GPS.GPSLongitudeRef)),
+        values.degrees(as_tuple(gps.get(GPS.GPSLatitude)), text(gps, GPS.GPSLatitudeRef)),
+        values.degrees(as_tuple(gps.get(GPS.GPSLongitude)), text(gps, GPS.GPSLongitudeRef)),
     )
     return values.Metadata(
-        caption=values.written_by_a_person(_text(tags, Base.ImageDescription))
+        caption=values.written_by_a_person(text(tags, Base.ImageDescription))
         or values.written_by_a_person(_windows_text(tags, Base.XPComment)),
         title=values.written_by_a_person(_windows_text(tags, Base.XPTitle)),
-        creator=_text(tags, Base.Artist) or _windows_text(tags, Base.XPAuthor),
-        rights=_text(tags, Base.Copyright),
+        creator=text(tags, Base.Artist) or _windows_text(tags, Base.XPAuthor),
+        rights=text(tags, Base.Copyright),
         rating=values.stars(tags.get(Base.Rating)),
-        taken=values.moment(_text(tags, Base.DateTimeOriginal)) or values.moment(_text(tags, Base.DateTimeDigitized)),
+        taken=values.moment(text(tags, Base.DateTimeOriginal)) or values.moment(text(tags, Base.DateTimeDigitized)),
         latitude=latitude,
         longitude=longitude,
         keywords=tuple(_windows_text(tags, Base.XPKeywords).split(";")),
+        encoding_guessed=decode.has_guessed,
     )
 
 
@@ -35,10 +40,6 @@ def as_bytes(value: Any) -> bytes:
     if isinstance(value, str):
         return value.encode("latin-1", "replace")
     return value if isinstance(value, bytes) else b""
-
-
-def _text(tags: Tags, tag: int) -> str:
-    return values.clean(values.decoded(as_bytes(tags.get(tag)).split(b"\0")[0]))
 
 
 def _windows_text(tags: Tags, tag: int) -> str:

@@ -3,15 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
-import chardet
+from bs4 import UnicodeDammit
 
 LONGEST_TEXT = 10_000
 MOST_KEYWORDS = 1_000
 
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _BOILERPLATE = re.compile(
     r"(olympus|minolta|konica minolta|sanyo|samsung|kodak|sigma|ge)? ?digital (still )?camera|sony dsc|samsung csc"
@@ -37,12 +36,23 @@ class Metadata:
     keywords: tuple[str, ...] = ()
     credit: str = ""
     reference: str = ""
+    encoding_guessed: bool = field(default=False, compare=False)
+
+    def texts(self) -> set[str]:
+        return {value for value in (*vars(self).values(), *self.keywords) if isinstance(value, str)}
 
 
-def decoded(data: bytes) -> str:
-    """Metadata is UTF-8 or Western European, and often does not say which."""
-    encoding = chardet.detect(data, max_bytes=max(1, len(data)), include_encodings=_ENCODINGS)["encoding"]
-    return data.decode(encoding or "utf-8", "ignore")
+class Decoder:
+    """For text that names no encoding. What is not Unicode is taken for Western European, and that is noted."""
+
+    has_guessed = False
+
+    def __call__(self, data: bytes) -> str:
+        if not data:
+            return ""
+        text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
+        self.has_guessed |= text.contains_replacement_characters or "utf" not in str(text.original_encoding)
+        return text.unicode_markup or ""
 
 
 def clean(text: str) -> str:

@@ -1,7 +1,7 @@
 """XMP, in a file or in a sidecar."""
 
 import re
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 from defusedxml.ElementTree import fromstring
 
@@ -32,10 +32,29 @@ _LEVEL_SEPARATORS = {
     "{http://ns.microsoft.com/photo/1.0/}LastKeywordXMP": "/",
     _DC + "subject": "|",
 }
+_PROPERTY_OF = {
+    "title": _DC + "title",
+    "caption": _DC + "description",
+    "creator": _DC + "creator",
+    "credit": _PHOTOSHOP + "Credit",
+    "rights": _DC + "rights",
+    "reference": _DC + "identifier",
+    "place": _PLACE[0],
+    "taken": _PHOTOSHOP + "DateCreated",
+}
+
+
+def packet_of(facts: dict[str, str]) -> bytes:
+    """What a catalogue says of a picture, as a sidecar for `read`."""
+    root = Element(_RDF + "RDF")
+    SubElement(root, _RDF + "Description", {_PROPERTY_OF[name]: text for name, text in facts.items()})
+    return tostring(root)
 
 
 def read(packet: bytes) -> values.Metadata:
-    properties = _properties(packet)
+    decode = values.Decoder()
+    body, end, _ = packet[:LARGEST_PACKET].rpartition(b"pmeta>")  # stray bytes after it say nothing of its encoding
+    properties = _properties(decode(body + end or packet[:LARGEST_PACKET]))
 
     def text(name: str) -> str:
         return next(iter(properties.get(name, [])), "")
@@ -58,12 +77,13 @@ def read(packet: bytes) -> values.Metadata:
             for name, separator in _LEVEL_SEPARATORS.items()
             for keyword in properties.get(name, [])
         ),
+        encoding_guessed=decode.has_guessed,
     )
 
 
-def _properties(packet: bytes) -> dict[str, list[str]]:
+def _properties(packet: str) -> dict[str, list[str]]:
     """The picture's own properties. Those nested deeper describe faces, or other files that went into it."""
-    text = values.UNPRINTABLE.sub("", values.decoded(packet[:LARGEST_PACKET]))
+    text = values.UNPRINTABLE.sub("", packet)
     root = re.search(r"<(\w+:(?:x[ma]pmeta|RDF))\b", text)  # padding and stray bytes often surround the XML
     if not root:
         return {}

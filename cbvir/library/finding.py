@@ -6,8 +6,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from django.db.models import QuerySet
+
 from cbvir.errors import Invalid
-from cbvir.library.models import Image, Location, Source
+from cbvir.library.models import Image, Source
+from cbvir.library.scope import Scope
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,17 +25,24 @@ def _key(path: str) -> str:
     return unicodedata.normalize("NFC", posixpath.normpath(path.replace("\\", "/"))).casefold()
 
 
+def known_in(scope: Scope) -> QuerySet[Image]:
+    """The scope's images, and those that would be in it if they were not missing."""
+    return Image.objects.filter(*scope.filters, location__isnull=False)
+
+
 class ImageFinder:
-    def __init__(self) -> None:
-        sources = list(Source.objects.all())
-        self._names = {source.pk: source.name for source in sources}
-        self._roots = {source.pk: _key(source.root).rstrip("/") + "/" for source in sources}
+    """Knows neither images nor sources outside the scope."""
+
+    def __init__(self, scope: Scope) -> None:
         self._by_path: dict[str, list[Candidate]] = defaultdict(list)
         self._by_id: dict[str, Candidate] = {}
-        rows = Location.objects.exclude(image=None).values_list("image", "source", "path", "image__state")
+        rows = known_in(scope).values_list("pk", "location__source", "location__path", "state")
         for image, source, path, state in rows.iterator():
             self._by_id[str(image)] = candidate = Candidate(image, source, path, state == Image.State.PRESENT)
             self._by_path[_key(path)].append(candidate)
+        sources = Source.objects.filter(pk__in={candidate.source for candidate in self._by_id.values()})
+        self._names = {source.pk: source.name for source in sources}
+        self._roots = {source.pk: _key(source.root).rstrip("/") + "/" for source in sources}
 
     def find(self, cell: str, source: str = "") -> int:
         """Letter case and the kind of slash matter only where they tell two files apart."""
