@@ -13,10 +13,11 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.throttling import AnonRateThrottle
 
+from cbvir import throttles
 from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid, Refusal
+from cbvir.outages import outage
 
 Body = TypeVar("Body", bound=serializers.Serializer[Any])
 LARGEST_ID = 2**63 - 1
@@ -46,6 +47,7 @@ class Pages(PageNumberPagination):
 
 class Endpoint(views.APIView):
     content_negotiation_class = AlwaysJson
+    throttle_classes = [throttles.PerToken]
     role = Role.VIEWER  # the least that any of its methods needs
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
@@ -69,7 +71,7 @@ class Endpoint(views.APIView):
 
     def permission_denied(self, request: Request, message: Any = None, code: Any = None) -> NoReturn:
         # DRF checks permissions before throttles, so its own would never see an anonymous call.
-        throttle = AnonRateThrottle()
+        throttle = throttles.Anonymous()
         if not throttle.allow_request(request, self):
             self.throttled(request, throttle.wait() or 1)
         raise exceptions.NotAuthenticated("Log in, or send a valid token as 'Authorization: Bearer TOKEN'.")
@@ -86,6 +88,7 @@ def error_body(code: str, message: str) -> dict[str, Any]:
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, SuspiciousOperation | RecursionError):
         error = Invalid(f"The request cannot be read: {error}")
+    error = outage(error) or error
     if isinstance(error, Refusal):
         return Response(error_body(error.code, str(error)), status=error.status)
     response = views.exception_handler(error, context)

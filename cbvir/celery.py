@@ -1,15 +1,28 @@
 """The Celery app. A task is only a wake-up: the work itself is pending rows in the database."""
 
+import logging
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from celery import Celery
 from django.db import transaction
+from kombu.exceptions import OperationalError
 
 app = Celery("cbvir")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 
+logger = logging.getLogger(__name__)
+
 
 def wake(task: str, *ids: int | str) -> None:
     """Queues a task, by name, once the current transaction commits. If the message is lost, a sweep stands in."""
-    transaction.on_commit(partial(app.send_task, task, ids), robust=True)
+    transaction.on_commit(partial(send, task, ids), robust=True)
+
+
+def send(task: str, ids: Sequence[int | str], **options: Any) -> None:
+    try:
+        app.send_task(task, ids, **options)
+    except OperationalError as error:
+        logger.warning("The broker does not answer, so %s waits for the next sweep: %s", task, error)

@@ -33,6 +33,10 @@ class Children:
     def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
         return self._pool.schedule(function, args=list(arguments), timeout=self._seconds)
 
+    def close(self) -> None:
+        self._pool.stop()
+        self._pool.join()
+
 
 def _start(memory: int, set_up: Callable[[], None] | None) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()

@@ -5,7 +5,7 @@ import sys
 from importlib.metadata import version
 
 from cbvir import environment, home
-from cbvir.errors import Refusal
+from cbvir.errors import Refusal, database_trouble
 
 HELP = """\
 A self-hosted image library that organises itself from the way people search it.
@@ -39,7 +39,6 @@ def main() -> None:
     try:
         home.create(folder)
         set_up_django()
-        home.migrate(folder)
         _run(words)
     except Refusal as refusal:
         sys.exit(str(refusal))
@@ -56,5 +55,13 @@ def set_up_django() -> None:
 
 def _run(words: list[str]) -> None:
     from django.core.management import execute_from_command_line
+    from django.db import DatabaseError
 
-    execute_from_command_line(["cbvir", *words])
+    from cbvir.operations import schema
+
+    try:
+        if words[0] != "doctor":  # which reports on the database itself
+            schema.upgrade()
+        execute_from_command_line(["cbvir", *words])
+    except DatabaseError as error:
+        raise database_trouble(error) from error

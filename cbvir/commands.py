@@ -1,8 +1,9 @@
 """What all commands share: data on standard output, messages on standard error."""
 
+import io
 import json
 import sys
-from typing import Any
+from typing import Any, TextIO
 
 from django_typer.management import TyperCommand
 
@@ -32,6 +33,13 @@ class ProductCommand(TyperCommand, pretty_exceptions_enable=False, rich_markup_m
 def say(message: str) -> None:
     sys.stderr.write(f"{message}\n")
     sys.stderr.flush()
+
+
+def standard_output() -> TextIO:
+    """For a file's content: UTF-8, with its own line ends, on every system."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    return sys.stdout
 
 
 def emit(line: str) -> None:

@@ -30,3 +30,14 @@ class Unavailable(Refusal):
 
     status = 503
     code = "unavailable"
+
+
+class TooLarge(Refusal):
+    status = 413
+    code = "too_large"
+
+
+def database_trouble(error: Exception) -> Unavailable:
+    """For whoever runs a command."""
+    cause = str(error).strip().partition("\n")[0]
+    return Unavailable(f"The database cannot be used: {cause}. Check that its disk has room, and DATABASE_URL if set.")

@@ -79,5 +79,6 @@ def _keep_alive(lease: Lease, done: threading.Event) -> None:
         try:
             Lease.objects.filter(pk=lease.pk).update(expires=timezone.now() + LIFETIME)
         except DatabaseError:
-            logger.warning("The lease %s could not be renewed.", lease.name, exc_info=True)
+            logger.warning("The lease %s could not be renewed.", lease.name)
+            connection.close()  # the next try connects afresh
     connection.close()

@@ -1,22 +1,26 @@
 from collections.abc import Callable
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import DisallowedHost
 from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from cbvir.errors import Conflict, Invalid, Refusal, Unavailable
+from cbvir.errors import Conflict, Invalid, Refusal, TooLarge, Unavailable
 from cbvir.models import Counter
+from cbvir.outages import outage
 
 Handler = Callable[[HttpRequest], HttpResponse]
+
+LARGEST_UPLOAD = 2 * 2**30
 
 # Style attributes carry each tile's proportions. Nothing is loaded from another site.
 POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; style-src-attr 'unsafe-inline'; "
-    "frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
+    "object-src 'none'; frame-ancestors 'none'; base-uri 'none'; form-action 'self'"
 )
 
 
@@ -47,6 +51,20 @@ def known_host(handle: Handler) -> Handler:
     return middleware
 
 
+def body_limit(handle: Handler) -> Handler:
+    """Refuses from the header, before anything is read. DRF's parser does not apply Django's own limit."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        is_upload, stated = request.content_type == "multipart/form-data", request.META.get("CONTENT_LENGTH", "")
+        limit = LARGEST_UPLOAD if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if stated.isdecimal() and int(stated[:20]) > limit:
+            reason = f"The request is larger than the limit of {limit // 2**20:,} MB."
+            return JsonResponse({"error": {"code": TooLarge.code, "message": reason}}, status=TooLarge.status)
+        return handle(request)
+
+    return middleware
+
+
 def content_policy(handle: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = handle(request)
@@ -60,6 +78,8 @@ class RefusalPages(MiddlewareMixin):
     """A refused form goes back to its page with the reason. Any other refusal is a page of its own."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if reason := outage(error):
+            return HttpResponse(f"{reason}\n", "text/plain", status=reason.status)  # a page would need the database
         if not isinstance(error, Refusal):
             return None
         origin = request.headers.get("Referer", "")

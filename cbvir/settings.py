@@ -2,20 +2,26 @@
 
 import hashlib
 from datetime import timedelta
+from typing import Any
 
-from cbvir import address, environment, home
+from cbvir import address, backends, environment, home
 
 HOME = environment.folder("CBVIR_HOME")
 CACHE_FOLDER = environment.folder("CBVIR_CACHE")
-SECRET_KEY = home.secret_key(HOME)
+SECRET_KEY = environment.value("CBVIR_SECRET_KEY") or home.secret_key(HOME)
 
-PUBLIC_URL = ""
+METRICS_TOKEN = environment.value("CBVIR_METRICS_TOKEN")
+CALLS_PER_MINUTE = environment.number("CBVIR_CALLS_PER_MINUTE")
+WEB_THREADS = 8
+
+PUBLIC_URL, PROXIES = "", 0
 globals().update(address.settings_for(environment.value("CBVIR_PUBLIC_URL")))
 
 INSTALLED_APPS = [
     "cbvir",
     "cbvir.accounts",
     "cbvir.library",
+    "cbvir.operations",
     "search",
     "feedback",
     "taxonomy",
@@ -36,7 +42,9 @@ MIDDLEWARE = [
     "cbvir.middleware.known_host",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "cbvir.middleware.body_limit",
     "cbvir.middleware.content_policy",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -69,22 +77,16 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # served from the installed packages, so there is no collect step
 MEDIA_ROOT = HOME / "files"
+STORAGES = {
+    "default": backends.storage(environment.value("CBVIR_STORAGE_URL")),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 2**20
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / home.DATABASE,
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            # A deferred transaction that starts to write fails at once if another writer is active.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 30,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-        },
-    }
-}
+DATABASES = {"default": backends.database(environment.value("DATABASE_URL"), HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 
@@ -108,6 +110,7 @@ AXES_COOLOFF_TIME = timedelta(minutes=5)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_USERNAME_FORM_FIELD = "username"
 AXES_USERNAME_CALLABLE = "cbvir.accounts.authentication.attempted_name"
+AXES_CLIENT_IP_CALLABLE = "cbvir.address.of_client"
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
@@ -121,23 +124,39 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
-    "DEFAULT_THROTTLE_RATES": {"anon": "120/min"},
     "EXCEPTION_HANDLER": "cbvir.api.error_response",
-    "NUM_PROXIES": 0,
 }
 
-CELERY_BROKER_URL = "memory://localhost/"
-CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05}
+# The taxonomy has a queue of its own, so that no ingest delays it.
+QUEUES = ["ingest", "taxonomy"]
+CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT_OPTIONS = backends.broker(environment.value("REDIS_URL"))
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_TASK_DEFAULT_QUEUE = "ingest"
+CELERY_TASK_ROUTES = {"taxonomy.*": {"queue": "taxonomy"}}
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0
+
+
+def every(seconds: int, task: str, *arguments: str, **options: str) -> dict[str, Any]:
+    return {"task": task, "schedule": seconds, "args": arguments, "options": {"expires": 60 + seconds, **options}}
+
+
 # Each of these also runs at start. They find whatever a lost message, or another process, left pending.
 CELERY_BEAT_SCHEDULE = {
-    "ingest": {"task": "cbvir.library.tasks.sweep", "schedule": 5},
-    "search": {"task": "search.tasks.sweep", "schedule": 10},
-    "model": {"task": "search.tasks.prepare_model", "schedule": 3600},
-    "taxonomy": {"task": "taxonomy.tasks.update", "schedule": 10},
+    "ingest": every(5, "cbvir.library.tasks.sweep"),
+    "search": every(10, "search.tasks.sweep"),
+    "model": every(3600, "search.tasks.prepare_model"),
+    "taxonomy": every(10, "taxonomy.tasks.update"),
+    "backup": every(3600, "cbvir.operations.tasks.back_up"),
+    **{f"{queue} pulse": every(30, "cbvir.operations.tasks.pulse", queue, queue=queue) for queue in QUEUES},
 }
+
+# What the rooms above add to the status page, and to `cbvir doctor`.
+BACKLOGS = {"Searches to be filed": "taxonomy.backlog.searches_waiting"}
+CHECKS = ["search.doctor.check_model"]
 
 # In order. Each names an object that fits `cbvir.library.stages.Stage`.
 INGEST_STAGES = [
@@ -151,9 +170,12 @@ INGEST_STAGES = [
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"class": "cbvir.logs.Formatter", "format": "%(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": environment.value("CBVIR_LOG_LEVEL").upper()},
+    "root": {
+        "handlers": ["stderr"],
+        "level": environment.one_of("CBVIR_LOG_LEVEL", "DEBUG", "INFO", "WARNING", "ERROR"),
+    },
     # Their warnings are routine, and the address of a refused request may hold a one-time link.
     "loggers": {name: {"level": "ERROR"} for name in ("django", "axes", "waitress.queue")},
 }

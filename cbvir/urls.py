@@ -2,7 +2,16 @@ from django.urls import include, path, re_path
 
 from cbvir import api, views
 
-ROOMS = ("cbvir.accounts", "cbvir.library", "search", "feedback", "taxonomy", "taxonomy.campaigns", "taxonomy.exchange")
+ROOMS = (
+    "cbvir.accounts",
+    "cbvir.library",
+    "cbvir.operations",
+    "search",
+    "feedback",
+    "taxonomy",
+    "taxonomy.campaigns",
+    "taxonomy.exchange",
+)
 
 urlpatterns = [
     path("settings/", views.library_settings, name="settings"),

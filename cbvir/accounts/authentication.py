@@ -11,12 +11,13 @@ from cbvir.accounts.secrets import digest_of
 class BearerAuthentication(BaseAuthentication):
     """A wrong token leaves the caller anonymous, and so under the anonymous throttle."""
 
-    def authenticate(self, request: Request) -> tuple[User, None] | None:
+    def authenticate(self, request: Request) -> tuple[User, str] | None:
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
-        user = User.objects.filter(tokens__digest=digest_of(secret.strip()), is_active=True).first()
-        return (user, None) if user else None
+        digest = digest_of(secret.strip())
+        user = User.objects.filter(tokens__digest=digest, is_active=True).first()
+        return (user, digest) if user else None
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

@@ -1,5 +1,6 @@
 """Who may see which images. Every query starts here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
@@ -7,6 +8,9 @@ from django.db.models import Q, QuerySet
 from cbvir.accounts.models import Collection, Role, User
 from cbvir.errors import NotFound
 from cbvir.library.models import Image, Source
+
+# Each gives the images that results and grids leave out, though they stay reachable. Higher rooms add theirs.
+HIDDEN: list[Callable[["Scope"], Q]] = []
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,9 @@ class Scope:
 
     def narrowed(self, condition: Q) -> "Scope":
         return Scope((*self.filters, condition))
+
+    def listed(self) -> "Scope":
+        return Scope((*self.filters, *(~hidden for hide in HIDDEN if (hidden := hide(self)))))
 
     def images(self) -> QuerySet[Image]:
         return Image.objects.filter(*self.filters, state=Image.State.PRESENT)
@@ -33,10 +40,14 @@ class Scope:
 
 
 def scope_for(user: User) -> Scope:
+    return _without(hidden_collections(user))
+
+
+def hidden_collections(user: User) -> QuerySet[Collection]:
     user.require(Role.VIEWER)
     if user.has(Role.ADMIN):
-        return Scope()
-    return _without(Collection.objects.filter(is_open=False).exclude(groups__members=user))
+        return Collection.objects.none()
+    return Collection.objects.filter(is_open=False).exclude(groups__members=user)
 
 
 def common_scope() -> Scope:

@@ -10,8 +10,6 @@ import time
 
 import httpx
 
-COMMAND = [sys.executable, "-c", "from cbvir.cli import main; main()"]
-
 
 def eventually(condition, seconds=60):
     """The first true answer."""
@@ -29,13 +27,16 @@ def free_port():
 
 
 class Site:
-    def __init__(self, folder, **environment):
+    def __init__(self, folder, prelude="", **environment):
+        """`prelude` is code that each process runs first."""
+        folder.mkdir(parents=True, exist_ok=True)
+        self.command = [sys.executable, "-c", f"{prelude}\nfrom cbvir.cli import main; main()"]
         self.home, self.log, self.port = folder / "home", folder / "server.log", free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = os.environ | {"CBVIR_HOME": str(self.home)} | environment
 
     def attempt(self, *words):
-        return subprocess.run([*COMMAND, *map(str, words)], env=self.environment, capture_output=True, text=True)
+        return subprocess.run([*self.command, *map(str, words)], env=self.environment, capture_output=True, text=True)
 
     def run(self, *words):
         done = self.attempt(*words)
@@ -54,18 +55,21 @@ class Site:
     @contextlib.contextmanager
     def serving(self, *words):
         """Ends by kill -9."""
-        command = [*COMMAND, "serve", "--port", str(self.port), "--no-browser", *map(str, words)]
-        with self.log.open("a") as log:
-            server = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+        server = self.spawn("serve", "--port", self.port, "--no-browser", *words)
         try:
-            eventually(lambda: self._is_up(server))
+            eventually(lambda: self.is_up(server))
             yield server
         finally:
             server.kill()
             server.wait()
         assert "Traceback" not in self.log.read_text()
 
-    def _is_up(self, server):
+    def spawn(self, *words, **environment):
+        with self.log.open("a") as log:
+            command = [*self.command, *map(str, words)]
+            return subprocess.Popen(command, env=self.environment | environment, stdout=log, stderr=log)
+
+    def is_up(self, server):
         assert server.poll() is None, self.log.read_text()
         with contextlib.suppress(httpx.TransportError):
             return httpx.get(f"{self.url}/healthz", trust_env=False).is_success

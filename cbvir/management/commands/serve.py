@@ -1,22 +1,20 @@
-import os
-import signal
-import sys
 import threading
 import webbrowser
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+import waitress
 from django.conf import settings
+from django.core.wsgi import get_wsgi_application
 
-from cbvir import address, embedded
+from cbvir import address, processes
 from cbvir.accounts import invitations
 from cbvir.accounts.models import OPERATOR
 from cbvir.commands import ProductCommand, say
 from cbvir.errors import Invalid
 from cbvir.library import sources
-
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
+from cbvir.middleware import LARGEST_UPLOAD
 
 
 class Command(ProductCommand):
@@ -26,15 +24,14 @@ class Command(ProductCommand):
         self,
         folders: Annotated[list[Path] | None, typer.Argument(help="Folders of pictures. They are only read.")] = None,
         port: Annotated[int, typer.Option(min=1, max=65535)] = address.DEFAULT_PORT,
-        host: Annotated[str, typer.Option(help="0.0.0.0 opens the site to the network.")] = LOOPBACK[0],
+        host: Annotated[str, typer.Option(help="0.0.0.0 opens the site to the network.")] = "127.0.0.1",
         public_url: Annotated[str, typer.Option(help="The address that colleagues type.")] = "",
         browser: Annotated[bool, typer.Option(help="Open the site in a browser.")] = True,
     ) -> None:
         for name, value in address.settings_for(public_url or settings.PUBLIC_URL).items():
             setattr(settings, name, value)
-        if host not in LOOPBACK and not settings.PUBLIC_URL:
-            raise Invalid(f"--host {host} needs --public-url, such as http://pictures.example:{port}.")
-        server = embedded.listen(host, port)
+        address.require_public(host, port)
+        server = _listen(host, port)
         for folder in folders or []:
             sources.add_folder(OPERATOR, folder)
         url = settings.PUBLIC_URL or f"http://{'[::1]' if host == '::1' else host}:{port}"
@@ -43,11 +40,22 @@ class Command(ProductCommand):
         say(f"cbvir is at {url} and keeps its library in {settings.HOME}. Ctrl-C stops it.")
         if first_admin:
             say(f"Choose the first admin's name and password at {first_admin}")
-        embedded.start_worker()
+        processes.start_worker(settings.QUEUES)
+        processes.start_timer()
         if browser:
             threading.Thread(target=webbrowser.open, args=[first_admin or url], daemon=True).start()
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
-        server.run()
-        # Running tasks are not waited for: their work is pending rows, which the next start takes up.
-        sys.stderr.flush()
-        os._exit(0)
+        with processes.until_stopped():
+            server.run()
+
+
+def _listen(host: str, port: int) -> Any:
+    limits = {"threads": settings.WEB_THREADS, "connection_limit": 500, "max_request_body_size": LARGEST_UPLOAD}
+    try:
+        # The settings say when a proxy's headers are believed, so waitress passes them on.
+        return waitress.create_server(
+            get_wsgi_application(), host=host, port=port, ident="cbvir", clear_untrusted_proxy_headers=False, **limits
+        )
+    except (OSError, ValueError) as error:
+        raise Invalid(
+            f"Cannot listen on {host}, port {port}: {error}. Choose another with --host or --port."
+        ) from error

@@ -1,0 +1,16 @@
+from PIL import Image
+
+from cbvir.errors import Unavailable
+from search import recipes
+from search.model import store
+
+
+def check_model() -> str:
+    recipe = recipes.active_model()
+    try:
+        encoder = recipes.encoder_of(recipe)
+    except store.NotDownloaded as error:
+        raise Unavailable(f"{error} Run `cbvir model use {recipe.name}`, or start indexing.") from error
+    encoder.pictures([Image.new("RGB", (8, 8))])
+    encoder.text("a test")
+    return recipe.name
