@@ -43,6 +43,10 @@ def scope_for(user: User) -> Scope:
     return _without(hidden_collections(user))
 
 
+def collections_for(user: User) -> QuerySet[Collection]:
+    return Collection.objects.exclude(pk__in=hidden_collections(user))
+
+
 def hidden_collections(user: User) -> QuerySet[Collection]:
     user.require(Role.VIEWER)
     if user.has(Role.ADMIN):
