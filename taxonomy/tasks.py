@@ -2,13 +2,14 @@ import logging
 import threading
 
 from celery import shared_task
+from django.db import close_old_connections
 
 from cbvir import leases
 from cbvir.celery import wake
 from cbvir.children import CHILD_FAILURES, Children
 from cbvir.cli import set_up_django
 from cbvir.errors import Unavailable
-from taxonomy.naming import by_looks
+from taxonomy import chores
 from taxonomy.pipeline.progress import has_new_marks, is_behind
 
 logger = logging.getLogger(__name__)
@@ -27,17 +28,17 @@ def update() -> None:
             is_free = _run_child() if is_behind() or not _is_warm.is_set() else True
         finally:
             _busy.release()
-        if by_looks.unnamed().exists():
-            wake("taxonomy.tasks.name")
+        if chores.are_waiting():
+            wake("taxonomy.tasks.do_chores")
         if not (is_free and has_new_marks()):
             return
 
 
 @shared_task
-def name() -> None:
-    with leases.exclusive("naming") as lease:
+def do_chores() -> None:
+    with leases.exclusive("taxonomy chores") as lease:
         if lease:
-            by_looks.name_the_unnamed()
+            chores.finish()
 
 
 def _run_child() -> bool:
@@ -52,4 +53,5 @@ def _run_child() -> bool:
 def _catch_up() -> bool:
     from taxonomy.pipeline import run  # only the child needs the mathematics
 
+    close_old_connections()  # the database may have restarted since the last call
     return run.catch_up()

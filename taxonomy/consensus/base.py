@@ -1,6 +1,6 @@
 """What a consensus method is given and what it returns."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -19,6 +19,7 @@ class Ballot:
     prompted: Mask  # shown because a category held it, so a yes is weaker evidence for that category
     anchor: str | None = None  # ballots with one anchor belong together, and never with another anchor's
     vouched: bool = False  # somebody saved or approved its category, which then needs no quorum
+    query: Hashable = None  # what it started from: the same marks after another query are no mere repeat
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from cbvir.accounts.models import Role, User
 from cbvir.library.models import LIBRARY_REVISION
 from cbvir.models import Lease
 from feedback.models import FEEDBACK_REVISION
+from taxonomy import chores
 from taxonomy.consensus.base import Quorum
 from taxonomy.models import Category, Contributor, Progress
-from taxonomy.naming import by_looks
 from taxonomy.pipeline import methods, searches
 from taxonomy.pipeline.progress import is_behind, stored_progress
 from taxonomy.pipeline.publishing import Publisher
@@ -46,14 +46,14 @@ def finish() -> None:
     """For commands: returns when the categories reflect everything so far, names included."""
     if is_behind():
         catch_up(wait=True)
-    by_looks.name_the_unnamed()
+    chores.finish()
 
 
 def rebuild(actor: User) -> None:
     actor.require(Role.CURATOR)
     catch_up(wait=True, afresh=True)
     log.record(actor, "taxonomy.rebuilt", stored_progress())
-    by_looks.name_the_unnamed()
+    chores.finish()
 
 
 def _update(memory: _Memory | None, lease: Lease, afresh: bool) -> _Memory | None:
@@ -98,4 +98,4 @@ def _quorum(known: dict[int, searches.Search], people: int) -> Quorum:
     ever = set(Contributor.objects.values_list("user", flat=True))
     newcomers = {search.ballot.user for search in known.values()} - ever
     Contributor.objects.bulk_create(Contributor(user_id=user) for user in newcomers)
-    return Quorum(people=max(1, min(people, len(ever | newcomers))))
+    return Quorum(people=max(1, min(people, Contributor.objects.filter(user__set_aside=None).count())))

@@ -10,10 +10,10 @@ from search.space import Ids
 from taxonomy.consensus.base import Quorum
 from taxonomy.consensus.default.hierarchy import overlaps
 from taxonomy.consensus.default.mixture import Group, Mixture
-from taxonomy.consensus.default.moves import earnings
 from taxonomy.consensus.default.sheet import Sheet
 
-SIGNIFICANT = 6.0  # nats; among many briefs, a few always agree by chance
+SIGNIFICANT = 6.0  # nats, where every search belongs to some group
+CHANCE = 3.0
 OBJECTION = 0.15  # the share of a category's suggestions that a search must refuse to speak against it
 
 
@@ -27,8 +27,12 @@ def quorate(mixture: Mixture, group: Group, quorum: Quorum) -> bool:
     return len({sheet.fingerprint for sheet in backers}) >= quorum.searches and len(people) >= quorum.people
 
 
-def significant(mixture: Mixture, group: Group) -> bool:
-    return group.anchor is not None or earnings(mixture, group) >= SIGNIFICANT
+def bar(mixture: Mixture) -> float:
+    """What a group must earn to be more than chance. Among many one-off briefs, a few always agree."""
+    sheets = [sheet for sheet in mixture.sheets.values() if sheet.telling and mixture.people.trusts(sheet)]
+    loose = len({sheet.fingerprint for sheet in sheets if sheet.ballot.id not in mixture.home})
+    share = loose / max(len({sheet.fingerprint for sheet in sheets}), 1)
+    return SIGNIFICANT + CHANCE * share * float(np.log1p(loose))
 
 
 def refuted(mixture: Mixture, members: Mapping[Group, Ids]) -> set[Group]:

@@ -54,16 +54,18 @@ class Lesson:
         order = np.argsort(images)
         self.category = Category(looks, images[order], odds[order])
 
-    def held_out(self, voices: Sequence[int]) -> list[Reals]:
-        """For each sheet, its images' membership as it would be without the sheets that have its voice."""
+    def held_out(self, voices: Sequence[int]) -> Reals:
+        """For each mark, its image's membership as it would be without the sheets that have the same voice."""
         tally = self._tally
         fold_of = (np.unique(voices, return_inverse=True)[1] % FOLDS)[tally.sheet_of]
         membership = np.empty(len(tally.places))
         for fold in np.unique(fold_of):
             own = fold_of == fold
             evidence, strength = tally.of(~own)
-            rows = np.flatnonzero(np.isin(self._support, tally.places[own], kind="table"))
+            touched = np.zeros(len(self.category.images), bool)
+            touched[tally.places[own]] = True
+            rows = np.flatnonzero(touched[self._support])
             odds, places = self._prior.copy(), self._support[rows]
             odds[places] = self._regression.without(rows, evidence[places], strength[places])
             membership[own] = expit((odds + evidence)[tally.places[own]])
-        return np.split(membership, np.cumsum(np.bincount(tally.sheet_of, minlength=len(voices)))[:-1])
+        return membership

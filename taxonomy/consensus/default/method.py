@@ -6,7 +6,7 @@ import numpy as np
 
 from search.space import Ids, Space
 from taxonomy.consensus.base import Ballot, Change, Consensus, Quorum
-from taxonomy.consensus.default import backing, hierarchy, organise
+from taxonomy.consensus.default import backing, hierarchy, moves, organise
 from taxonomy.consensus.default.filing import Filed, file_groups, file_images
 from taxonomy.consensus.default.library import Library
 from taxonomy.consensus.default.mixture import Group, Mixture
@@ -54,7 +54,7 @@ class DefaultMethod:
     def _start(self, ballots: Sequence[Ballot], space: Space, quorum: Quorum) -> Mixture:
         self._mixture = Mixture(Library.of(space), alone=quorum.people < 2)
         self._filed: dict[Group, Filed] = {}
-        self._significant: dict[Group, bool] = {}
+        self._earnings: dict[Group, float] = {}
         self._turnover = 0
         for ballot in sorted(ballots, key=lambda ballot: ballot.id):
             self._mixture.put(ballot)
@@ -66,12 +66,13 @@ class DefaultMethod:
         self._filed = dict(zip(whole, file_images(list(whole.values()), added, space), strict=True))
 
     def _publish(self, quorum: Quorum) -> Consensus:
-        mixture, judged = self._mixture, self._significant
-        self._significant = {g: judged[g] if g in judged else backing.significant(mixture, g) for g in mixture.groups}
+        mixture, known, bar = self._mixture, self._earnings, backing.bar(self._mixture)
+        self._earnings = {g: known[g] if g in known else moves.earnings(mixture, g) for g in mixture.groups}
         proposed = [
             group
             for group in sorted(mixture.groups, key=lambda group: min(group.ballots))
-            if backing.vouched(mixture, group) or (self._significant[group] and backing.quorate(mixture, group, quorum))
+            if backing.vouched(mixture, group)
+            or ((group.anchor or self._earnings[group] >= bar) and backing.quorate(mixture, group, quorum))
         ]
         new = [group for group in proposed if group not in self._filed]
         filed = self._filed | dict(zip(new, file_groups(mixture, new), strict=True))

@@ -2,21 +2,22 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
-from search.space import Ids, Vectors, best, unit
+from search.space import NO_IDS, Ids, Vectors, best, unit
 from taxonomy.consensus.base import Ballot
 from taxonomy.consensus.default.category import Category, Lesson
 from taxonomy.consensus.default.library import Library
 from taxonomy.consensus.default.people import People
-from taxonomy.consensus.default.sheet import Fit, Sheet, prepare
+from taxonomy.consensus.default.sheet import Fit, Sheet, fit_sheets, prepare
 from taxonomy.consensus.default.styles import Reals
 from taxonomy.consensus.default.tally import Tally
 
 SIDE = 160
 SHORTLIST = 80
-JOIN = 0.5  # log likelihood ratio against noise
+JOIN = 1.2  # log likelihood ratio against noise
 JOIN_UNTRUSTED = 5.0
 SPECIFICITY = 0.7
 ROOM = 1024
@@ -31,6 +32,7 @@ class Group:
     category: Category
     direction: Vectors
     prevalence: float  # its share of the library
+    shares: dict[int, float]  # of its ballots: see `Tally.shares`
     fits: dict[int, Fit] = field(default_factory=dict)  # for its own ballots, held out, and for others nearby
 
 
@@ -95,16 +97,23 @@ class Mixture:
         """A group, not yet in the mixture, with the fits of its ballots and of the `shortlist` nearest others."""
         keys = sorted(ballots)
         sheets = [self.sheets[key] for key in keys]
-        lesson = Lesson(self.tally(keys), self.library, SIDE)
-        direction = unit(np.sum([sheet.direction * np.sqrt(len(sheet.yes)) for sheet in sheets], axis=0))
+        tally = self.tally(keys)
+        lesson, shares = Lesson(tally, self.library, SIDE), tally.shares()
+        direction = unit(shares * np.sqrt([len(sheet.yes) for sheet in sheets]) @ [sheet.direction for sheet in sheets])
         probes, weights = self.library.probes(direction)
         prevalence = float(lesson.category.membership(probes, self.library.space) @ weights)
         anchor = next(filter(None, map(self.anchor, keys)), None)
-        group = Group(frozenset(keys), anchor, lesson.category, direction, prevalence)
+        group = Group(
+            frozenset(keys),
+            anchor,
+            lesson.category,
+            direction,
+            prevalence,
+            dict(zip(keys, shares.tolist(), strict=True)),
+        )
         voices = [self._voice(sheet) for sheet in sheets]
         if len(set(voices)) > 1:
-            for key, sheet, membership in zip(keys, sheets, lesson.held_out(voices), strict=True):
-                group.fits[key] = sheet.fit(membership, prevalence)
+            group.fits.update(zip(keys, fit_sheets(sheets, lesson.held_out(voices), prevalence), strict=True))
         return self.canvass(group, shortlist) if shortlist else group
 
     def canvass(self, group: Group, count: int = SHORTLIST) -> Group:
@@ -116,10 +125,13 @@ class Mixture:
     def audition(self, group: Group, keys: Iterable[int]) -> None:
         """Fits outsiders to a group, unless their first few yes marks rule it out."""
         new = [key for key in keys if key not in group.fits and key not in group.ballots]
-        liked = self._memberships(group, [self.sheets[key].yes[:10] for key in new])
-        new = [key for key, held in zip(new, liked, strict=True) if held.sum() >= max(1, 0.25 * len(held))]
-        for key, held in zip(new, self._memberships(group, [self.sheets[key].images for key in new]), strict=True):
-            group.fits[key] = self.sheets[key].fit(held, group.prevalence)
+        liked = [self.sheets[key].yes[:10] for key in new]
+        counts = np.array([len(images) for images in liked], int)
+        held = np.bincount(np.repeat(np.arange(len(new)), counts), self._membership(group, liked), len(new))
+        new = list(compress(new, held >= np.maximum(1, 0.25 * counts)))
+        sheets = [self.sheets[key] for key in new]
+        membership = self._membership(group, [sheet.images for sheet in sheets])
+        group.fits.update(zip(new, fit_sheets(sheets, membership, group.prevalence), strict=True))
 
     def surplus(self, key: int, group: Group) -> float:
         """By how much a group explains a ballot better than noise does, beyond what joining asks."""
@@ -147,8 +159,5 @@ class Mixture:
     def _voice(self, sheet: Sheet) -> int:
         return sheet.fingerprint if self.alone else sheet.ballot.user
 
-    def _memberships(self, group: Group, parts: Sequence[Ids]) -> list[Reals]:
-        if not parts:
-            return []
-        membership = group.category.membership(np.concatenate(parts), self.library.space)
-        return np.split(membership, np.cumsum([len(part) for part in parts])[:-1])
+    def _membership(self, group: Group, parts: Sequence[Ids]) -> Reals:
+        return group.category.membership(np.concatenate([NO_IDS, *parts]), self.library.space)

@@ -11,6 +11,7 @@ from taxonomy.consensus.default.mixture import Group, Mixture
 
 SWEEPS = 3
 NEAR_GROUPS = 12
+FEWEST_IN_A_CHILD = 3
 RECENT = 30  # ballots that stored groups may not have seen
 
 
@@ -96,12 +97,13 @@ def _pin(mixture: Mixture, keys: Iterable[int]) -> None:
 
 def _seed(mixture: Mixture, keys: Iterable[int], fewest: int = 3) -> None:
     """Tries a new group from each loose ballot: the tightest first, so that a parent does not swallow its children."""
+    tried: set[int] = set()
     for key in sorted(keys, key=lambda key: -mixture.sheets[key].tightness):
         sheet = mixture.sheets[key]
-        if len(sheet.yes) >= fewest and key not in mixture.home and mixture.people.trusts(sheet):
+        if len(sheet.yes) >= fewest and key not in mixture.home and key not in tried and mixture.people.trusts(sheet):
             favourite = mixture.favourite(key)
             if favourite is None or mixture.surplus(key, favourite) < 2:
-                moves.found(mixture, key)
+                tried |= moves.found(mixture, key)
 
 
 def _examine(mixture: Mixture, examined: set[Group]) -> None:
@@ -117,7 +119,9 @@ def _examine(mixture: Mixture, examined: set[Group]) -> None:
 
 
 def _rescue(mixture: Mixture, group: Group) -> None:
-    """Tries a new group from the ballot that this one explains worst."""
+    """Tries a new group from the ballot that this one explains worst, and from the narrowest: it may hide a child."""
     sizes = {key: len(mixture.sheets[key].yes) for key in sorted(group.ballots) if not mixture.sheets[key].pinned}
     if able := [key for key in sizes if sizes[key] >= 4]:
         moves.found(mixture, min(able, key=lambda key: mixture.score(key, group) / sizes[key]))
+        if group in mixture.groups and len(group.ballots) >= 2 * FEWEST_IN_A_CHILD:
+            moves.found(mixture, max(able, key=lambda key: mixture.sheets[key].tightness))

@@ -1,5 +1,6 @@
 """What is learnt about each person: how they mark, and how far they can be trusted."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
@@ -36,14 +37,13 @@ class People:
 
     def gain(self, sheet: Sheet, fit: Fit) -> float:
         """The log likelihood ratio of a category against noise, whichever style this person used."""
-        top = fit.log_ratios.max()
-        return float(top + np.log(np.exp(fit.log_ratios - top) @ self._habits.get(sheet.ballot.user, self._crowd)))
+        return fit.top + math.log(fit.by_style.dot(self._habits.get(sheet.ballot.user, self._crowd)))
 
     def style(self, sheet: Sheet, fit: Fit | None) -> Reals:
         habit = self._habits.get(sheet.ballot.user, self._crowd)
         if fit is None:
             return habit
-        weights = habit * np.exp(fit.log_ratios - fit.log_ratios.max())
+        weights = habit * fit.by_style
         return weights / weights.sum()
 
     def worth(self, sheet: Sheet, fit: Fit | None) -> Reals:

@@ -1,8 +1,10 @@
 """A ballot prepared for the mixture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import xlogy
 
 from feedback.votes import NO, SEEN, UNSURE, YES, Votes
@@ -12,14 +14,15 @@ from taxonomy.consensus.default.library import Library
 from taxonomy.consensus.default.styles import FALSE_ALARM, HIT, Reals, mark_chances
 
 PROMPTED_WEIGHT = 0.3
-CAP = 6
+ENRICHING_MARKS = 6  # more yes marks than this say no more about how their page was drawn
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     """How well a category predicts a ballot."""
 
-    log_ratios: Reals  # for each style: the log likelihood of the marks, given the page, less that under noise
+    top: float  # in the best style: the log likelihood of the marks, given the page, less that under noise
+    by_style: Reals  # each style's likelihood, relative to the best
     enrichment: float  # how much likelier the yes images become if the page too was drawn around the category
 
 
@@ -37,7 +40,7 @@ class Sheet:
     coherence: float  # the chance that a yes is more like the other yes images than a passed-over image is
     tightness: float  # the mean cosine between yes images
 
-    fingerprint: int  # the same for a person's repeats of one search
+    fingerprint: int  # the same when a person repeats a search, mark for mark
     suggested: Ids  # the positions of prompted images
     unprompted: bool  # it has a yes that no category suggested
 
@@ -51,18 +54,27 @@ class Sheet:
         """A person has said where it belongs."""
         return self.ballot.vouched or self.ballot.anchor is not None
 
-    def fit(self, membership: Reals, prevalence: float) -> Fit:
-        """`membership` has a probability for each image; `prevalence` is the category's share of the library."""
-        member, other = self.chances[:, self.marks]
-        marked = self.weights @ np.log(other + membership[:, None].astype(np.float32) * (member - other))
-        padded = self.padding * np.log1p(-prevalence * HIT - (1 - prevalence) * FALSE_ALARM)
-        on_page = (membership.sum() + self.padding * prevalence) / max(len(membership) + self.padding, 1)
-        is_yes = self.marks == YES
-        in_library, in_page = (
-            np.log(0.1 + 0.9 * membership[is_yes] / (share + 1e-6)) for share in (prevalence, on_page)
-        )
-        enrichment = self.weights[is_yes] @ (in_library - in_page) * min(1, CAP / max(len(self.yes), 1))
-        return Fit(marked + padded - self.noise, float(enrichment))
+
+def fit_sheets(sheets: Sequence[Sheet], membership: Reals, prevalence: float) -> list[Fit]:
+    """`membership` runs through every sheet's images; `prevalence` is the category's share of the library."""
+    if not sheets:
+        return []
+    lengths, padding, liked, noise = np.array([(len(s.images), s.padding, len(s.yes), s.noise) for s in sheets]).T
+    sheet_of = np.repeat(np.arange(len(sheets)), lengths.astype(int))
+    marks, weights = np.concatenate([s.marks for s in sheets]), np.concatenate([s.weights for s in sheets])
+    by_sheet = csr_array(
+        (weights, np.arange(len(marks)), np.append(0, np.cumsum(lengths, dtype=int))), (len(sheets), len(marks))
+    )
+    member, other = np.stack([sheet.chances for sheet in sheets], axis=1)[:, sheet_of, marks]
+    marked = by_sheet @ np.log(other + membership[:, None].astype(np.float32) * (member - other))
+    padded = np.outer(padding, np.log1p(-prevalence * HIT - (1 - prevalence) * FALSE_ALARM))
+    log_ratios = marked + padded - noise[:, None]
+    tops = log_ratios.max(axis=1)
+
+    on_page = (np.bincount(sheet_of, membership, len(sheets)) + padding * prevalence) / (lengths + padding).clip(1)
+    in_library, in_page = (np.log(0.1 + 0.9 * membership / (share + 1e-6)) for share in (prevalence, on_page[sheet_of]))
+    enrichment = by_sheet @ ((in_library - in_page) * (marks == YES)) * np.minimum(1, ENRICHING_MARKS / liked.clip(1))
+    return list(map(Fit, tops.tolist(), np.exp(log_ratios - tops[:, None]), enrichment.tolist()))
 
 
 def prepare(ballot: Ballot, library: Library) -> Sheet:
@@ -87,7 +99,7 @@ def prepare(ballot: Ballot, library: Library) -> Sheet:
         padding,
         noise,
         *shape,
-        fingerprint=hash((ballot.user, frozenset(images[is_yes].tolist()))),
+        fingerprint=hash((ballot.user, ballot.query, frozenset(zip(images.tolist(), votes.tolist(), strict=True)))),
         suggested=np.flatnonzero(ballot.prompted[kept]),
         unprompted=bool((is_yes & ~ballot.prompted[kept]).any()),
     )
