@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 from django.db import transaction
 from django.utils import timezone
@@ -14,6 +15,7 @@ from cbvir import leases, revisions
 from cbvir.accounts import people
 from cbvir.accounts.models import Role, User, name_key
 from cbvir.errors import Invalid
+from cbvir.library.scope import scope_for
 from cbvir.models import Event
 from feedback import standing
 from feedback.exchange.reading import PRIVATE, FileSession, read_sessions
@@ -32,16 +34,19 @@ class Outcome:
 
 
 def import_file(
-    actor: User, file: Path, *, create_users: bool = False, one_of: bool = False, dry_run: bool = False
+    actor: User, file: Path | IO[bytes], *, create_users: bool = False, one_of: bool = False, dry_run: bool = False
 ) -> Outcome:
     actor.require(Role.ADMIN if create_users else Role.CURATOR)
-    in_file = read_sessions(file, one_of=one_of)
+    in_file = read_sessions(file, scope_for(actor), one_of=one_of)
     with leases.exclusive("feedback import", wait=True):
         fresh, users = _not_yet_recorded(in_file), User.objects.in_bulk(field_name="key")
         strangers = {name_key(s.user): s for s in reversed(fresh) if name_key(s.user) not in users}
         if strangers and not create_users:
             first = min(strangers.values(), key=lambda session: session.row)
-            raise Invalid(f'Row {first.row}: Nobody is called "{first.user}". --create-users adds unknown people.')
+            raise Invalid(
+                f'Row {first.row}: Nobody is called "{first.user}". '
+                "An admin can have the import add unknown people (--create-users)."
+            )
         if not dry_run and fresh:
             with transaction.atomic():
                 users |= {key: people.add(actor, session.user, Role.MEMBER) for key, session in strangers.items()}

@@ -3,12 +3,13 @@
 import functools
 import hashlib
 import json
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
 from cbvir.accounts.models import NAME_LENGTH, name_key
 from cbvir.errors import Invalid
@@ -33,6 +34,8 @@ COLUMNS = (
     "question",
     "prompted",
 )
+# Without a mark column every row is a yes, so a no under one of these headings must not be overlooked.
+LIKE_MARK = ("marks", "vote", "votes", "answer", "response", "judgement", "judgment", "relevant", "relevance", "value")
 PRIVATE = "private"
 ERRORS_SHOWN = 10
 
@@ -84,11 +87,14 @@ class FileSession:
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 
-def read_sessions(file: Path, *, one_of: bool) -> list[FileSession]:
-    table = read_table(file, COLUMNS, ("user", "image"))
+def read_sessions(file: Path | IO[bytes], scope: Scope, *, one_of: bool) -> list[FileSession]:
+    table = read_table(file, COLUMNS + LIKE_MARK, ("user", "image"))
+    for column in [name for name in table.columns if name in LIKE_MARK and "mark" not in table.columns]:
+        if any(MARKS.get(_word(row.cells[column]), "yes") != "yes" for row in table.rows):
+            raise Invalid(f"The column {column} seems to hold marks. Call it mark, or remove it if every row is a yes.")
     if not {"session", "label"} & set(table.columns):
         raise Invalid("The file needs a session column or a label column, to tell what each mark was about.")
-    reader, errors = _Reader(table.rows, one_of), []
+    reader, errors = _Reader(table.rows, scope, one_of), []
     for row in table.rows:
         try:
             reader.read(row)
@@ -104,17 +110,18 @@ def read_sessions(file: Path, *, one_of: bool) -> list[FileSession]:
 
 
 class _Reader:
-    def __init__(self, rows: list[Row], one_of: bool) -> None:
+    def __init__(self, rows: list[Row], scope: Scope, one_of: bool) -> None:
         self.sessions: dict[tuple[str, ...], FileSession] = {}
         self._usual_kind = Goal.ONE_OF.value if one_of else Goal.CATEGORY.value
-        self._image, self._time = functools.cache(ImageFinder(Scope()).find), functools.cache(parse_time)
+        self._image, self._time = functools.cache(ImageFinder(scope).find), functools.cache(parse_time)
         self._session = functools.cache(self._find_session)
         self._row = 0
         # People write a session's label on its first row only.
         self._labels: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
         for cells in (row.cells for row in rows):
             if cells.get("session") and cells.get("label"):
-                self._labels[name_key(cells["user"]), cells["session"]].setdefault(fold(cells["label"]), cells["label"])
+                labels = self._labels[name_key(cells["user"]), _session_name(cells["session"])]
+                labels.setdefault(fold(cells["label"]), cells["label"])
 
     def read(self, row: Row) -> None:
         cells, self._row = row.cells, row.number
@@ -130,6 +137,7 @@ class _Reader:
 
     def _find_session(self, user: str, name: str, label: str, kind: str, question: str) -> FileSession:
         user, kind = one_line(user, "The user", NAME_LENGTH), _choose(KINDS, "kind", kind or self._usual_kind)
+        name = _session_name(name)
         if kind == Goal.CATEGORY:
             kind = self._usual_kind
         if not label and kind != Goal.ONE_OF and (labels := self._labels.get((name_key(user), name))):
@@ -145,9 +153,19 @@ class _Reader:
 
 
 def _choose(choices: Mapping[str, Choice], column: str, cell: str) -> Choice:
-    if cell.lower() not in choices:
+    if _word(cell) not in choices:
         raise Invalid(f'The {column} is "{cell[:50]}", and must be one of: {", ".join(list(choices)[:4])}.')
-    return choices[cell.lower()]
+    return choices[_word(cell)]
+
+
+@functools.lru_cache(maxsize=256)
+def _word(cell: str) -> str:
+    return fold(cell).removesuffix(".")
+
+
+def _session_name(cell: str) -> str:
+    """East Asian keyboards type full-width digits."""
+    return unicodedata.normalize("NFKC", cell)
 
 
 def _flag(cells: Mapping[str, str], column: str) -> bool:

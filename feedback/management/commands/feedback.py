@@ -1,5 +1,3 @@
-import io
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,7 +5,7 @@ import typer
 from django_typer.management import command
 
 from cbvir.accounts.models import OPERATOR
-from cbvir.commands import ProductCommand, say
+from cbvir.commands import ProductCommand, say, standard_output
 from feedback.exchange import exporting, importing
 from feedback.signals import import_finished
 
@@ -35,6 +33,4 @@ class Command(ProductCommand):
     @command()
     def export(self, format: Literal["csv"] = "csv") -> None:
         """Print every standing mark, private ones too, in the import format."""
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", newline="")
-        exporting.export(OPERATOR, sys.stdout)
+        exporting.export(OPERATOR, standard_output())

@@ -121,3 +121,14 @@ def test_an_export_loses_no_mark_and_no_meaning_in_a_new_library(load, person, a
     Session.objects.all().delete()
     load(first)
     assert exported() == first
+
+
+def test_full_width_characters_and_a_full_stop_change_nothing(load):
+    load(CLEAN.replace("ann,1,a/0.jpg,yes", "ann,１,a/0.jpg,ｙｅｓ").replace("unsure", "Unsure."))
+    assert [mark for *_, mark in marks()] == ["yes", "no", "unsure"]
+    assert Session.objects.count() == 2
+
+
+def test_a_no_under_another_heading_is_not_taken_for_a_yes(load):
+    with pytest.raises(Invalid, match="answer seems to hold marks"):
+        load(CLEAN.replace("mark", "Answer"))

@@ -1,0 +1,1 @@
+"""Writes a snapshot in each format. The same snapshot always gives the same bytes."""
