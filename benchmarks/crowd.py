@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.truth import Concepts, parent_of
-from feedback.votes import NO, SEEN, YES
+from feedback.votes import NO, SEEN, YES, Votes
 from search.space import Ids, Mask
 from taxonomy.consensus.base import Ballot
 
@@ -41,15 +41,19 @@ class Crowd:
         wanted = self._rng.permutation(np.resize(self._rng.permutation(list(self._concepts)), count))
         return [self._search(str(concept), library) for concept in wanted]
 
+    def votes(self, user: int, matches: Mask, answers_all: bool = False) -> Votes:
+        """How one person marks a page, given which of its images they want."""
+        accepted = self._rng.random(len(matches)) < np.where(matches, self._finds[user], self._slips[user])
+        refused = self._rng.random(len(matches)) < (1 if answers_all else 0.25)
+        return np.select([accepted, refused], [YES, NO], SEEN).astype(np.int8)
+
     def _search(self, concept: str, library: Ids) -> Search:
         """Half are random samples in which every image is answered; half are results, where most get no mark."""
         rng, matches = self._rng, np.isin(library, self._concepts[concept])
         user, is_sample = int(rng.integers(PEOPLE)), rng.random() < 0.5
         odds = np.ones(len(library)) if is_sample else self._odds(concept, library, matches)
         shown = rng.choice(len(library), min(SHOWN, len(library)), replace=False, p=odds / odds.sum())
-        accepted = rng.random(len(shown)) < np.where(matches[shown], self._finds[user], self._slips[user])
-        refused = rng.random(len(shown)) < (1 if is_sample else 0.25)
-        votes = np.select([accepted, refused], [YES, NO], SEEN).astype(np.int8)
+        votes = self.votes(user, matches[shown], answers_all=is_sample)
         self._count += 1
         return Search(concept, Ballot(self._count, user, library[shown], votes, np.zeros(len(shown), bool)))
 

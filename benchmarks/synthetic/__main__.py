@@ -1,0 +1,13 @@
+"""Makes a large library to measure on. Each image's folder is its true concept."""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.synthetic import home
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks.synthetic", description=__doc__)
+parser.add_argument("home", type=Path, help="a new folder, to use as CBVIR_HOME")
+home.add_arguments(parser, sessions=0)
+args = parser.parse_args()
+world = home.create(args.home, args).world
+print(f"{args.home}: {args.images:,} images of {len(world.concepts):,} concepts, and {args.sessions:,} searches.")
