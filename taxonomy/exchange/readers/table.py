@@ -63,7 +63,8 @@ def _describe(term: Term, cells: dict[str, str]) -> None:
         raise Invalid(f'An earlier row describes "{term.name}" differently. If they are two, give each an id.')
     term.description = term.description or cells["description"]
     term.synonyms += re.split(r"[;|\r\n]", cells["synonyms"])
-    if is_uri(cells["id"]):
+    # An id such as "A:1" has the form of a URI, and means something else in the next table.
+    if cells["id"].startswith(("http://", "https://", "urn:")) and is_uri(cells["id"]):
         term.uri = cells["id"]
 
 

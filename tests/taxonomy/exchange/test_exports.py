@@ -175,7 +175,7 @@ def exiftool(*words):
 
 
 @pytest.mark.server
-def test_exiftool_reads_the_keywords_back_and_merges_them(shelf, curator, tmp_path):
+def test_exiftool_reads_the_keywords_back_and_copies_them_into_another_sidecar(shelf, curator, tmp_path):
     decisions.create(curator, "AC/DC | Crème", images=[shelf.a])
     delivery.into_folder(exporting.prepare(curator, "xmp").files(), tmp_path / "out")
     (tags,) = json.loads(exiftool("-json", "-validate", ours := tmp_path / "out/pictures/cats/a.jpg.xmp", "-all"))
