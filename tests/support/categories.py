@@ -2,7 +2,7 @@
 
 from cbvir.accounts.models import OPERATOR
 from cbvir.library.models import Location
-from taxonomy import exporting
+from taxonomy.exchange import exporting
 from taxonomy.pipeline import run
 
 
