@@ -1,7 +1,4 @@
-from typing import Any
-
 from django.http import FileResponse, HttpResponse, HttpResponseBase
-from django.urls import reverse
 from django.utils.cache import get_conditional_response, patch_cache_control
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,25 +9,22 @@ from cbvir.errors import Unavailable
 from cbvir.library import previews, reading, thumbnails
 from cbvir.library.kinds import original_of
 from cbvir.library.models import Image
-from cbvir.library.reports import image_data
+from cbvir.library.reports import linked_image_data
 from cbvir.library.scope import scope_for
 
 CACHE_SECONDS = 7 * 24 * 3600
 
 
-def _with_links(image: Image) -> dict[str, Any]:
-    links = {name: reverse(f"library:{name}", args=[image.pk]) for name in ("preview", "original")}
-    return image_data(image) | {"thumbnail": image.thumbnail_url} | links
-
-
 class Images(Endpoint):
     def get(self, request: Request) -> Response:
-        return self.paged(scope_for(self.actor).images().select_related("location__source").order_by("pk"), _with_links)
+        return self.paged(
+            scope_for(self.actor).images().select_related("location__source").order_by("pk"), linked_image_data
+        )
 
 
 class OneImage(Endpoint):
     def get(self, request: Request, pk: int) -> Response:
-        return Response(_with_links(scope_for(self.actor).image(pk)))
+        return Response(linked_image_data(scope_for(self.actor).image(pk)))
 
 
 class Thumbnail(Endpoint):
@@ -62,7 +56,7 @@ class Original(Endpoint):
                 raise Unavailable("The original has changed since the last rescan.")
             file.seek(0)
         except OSError as error:
-            raise Unavailable("The original cannot be reached now. Its folder may be unmounted.") from error
+            raise Unavailable("The original cannot be reached now. Its folder or server may be away.") from error
         name = "".join(character if character.isprintable() else "_" for character in image.name)
         # Its name could make a browser take it for a page.
         response = FileResponse(file, as_attachment=True, filename=name, content_type="application/octet-stream")

@@ -4,7 +4,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from cbvir.accounts.models import Collection, first_collection
+from cbvir.accounts.models import Collection, User, first_collection
 from cbvir.library.kinds import FOLDER
 from cbvir.models import Claimable
 
@@ -18,7 +18,7 @@ class Source(models.Model):
     name = models.CharField(max_length=200, unique=True)
     collection = models.ForeignKey(Collection, models.PROTECT, default=first_collection, related_name="sources")
     kind = models.CharField(max_length=20, default=FOLDER)
-    root = models.TextField()
+    root = models.TextField()  # a folder or a IIIF address; empty for uploads and for a list of URLs
     address = models.TextField(blank=True)  # how its kind finds it, where `root` does not say
 
     # Counted, so that a request made during a scan is not lost.
@@ -32,6 +32,45 @@ class Source(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Remote(models.Model):
+    """What a source on the web needs besides."""
+
+    source = models.OneToOneField(Source, models.CASCADE, related_name="remote")
+    allowed_hosts = models.JSONField(default=list)  # may have private addresses
+    # Of its IIIF documents: whether to read them again, when they last were, and why some could not be.
+    is_due = models.BooleanField(default=False)
+    listed = models.DateTimeField(null=True)
+    troubles = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return str(self.source)
+
+
+class Host(models.Model):
+    """When a server may next be asked, by any process."""
+
+    name = models.CharField(max_length=300, unique=True)
+    free_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Item(models.Model):
+    """An upload or a remote picture. A scan lists these as it would a folder's files."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="items", db_index=False)
+    path = models.TextField()
+    address = models.TextField()  # its name in the storage, or its URL
+    facts = models.JSONField(default=dict)  # what a manifest or a list says of it, by field of `Image`
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "address"], name="one_item_at_an_address")]
+
+    def __str__(self) -> str:
+        return self.path
 
 
 class Rule(models.Model):
@@ -125,6 +164,14 @@ class Image(Claimable):
         """`taken` as exactly as it is known. A curator may give only a year, a month or a day."""
         return self.corrections.get("taken", self.taken)
 
+    def overlay(self, corrections: dict[str, str]) -> None:
+        """Replaces its corrections. Any other field goes back to what the file says."""
+        for name, value in self.in_file.items():
+            setattr(self, name, value)
+        self.corrections, self.in_file = corrections, {name: getattr(self, name) for name in corrections}
+        for name, value in corrections.items():
+            setattr(self, name, value + "0000-01-01T00:00:00"[len(value) :] if name == "taken" and value else value)
+
     @property
     def thumbnail_url(self) -> str:
         return f"{reverse('library:thumbnail', args=[self.pk])}?v={self.picture[:12]}"
@@ -156,6 +203,7 @@ class Location(models.Model):
     pace = models.SmallIntegerField(choices=Image.Pace, default=Image.Pace.NORMAL)
     stem = models.CharField(max_length=100, blank=True, db_index=True)  # its folded name, without the suffix
     failures = models.SmallIntegerField(default=0)
+    fetch_at = models.DateTimeField(null=True)  # set while a remote file is still to be downloaded
 
     # See `kinds.base.Entry`.
     path = models.TextField()
@@ -170,7 +218,46 @@ class Location(models.Model):
         indexes = [
             models.Index(fields=["step", "pace"], name="location_waiting", condition=models.Q(step__gt=0)),
             models.Index(fields=["presence"], name="location_absent", condition=models.Q(presence__gt=0)),
+            models.Index(fields=["fetch_at"], name="location_to_fetch", condition=models.Q(fetch_at__isnull=False)),
         ]
 
     def __str__(self) -> str:
         return self.path
+
+
+class Correction(models.Model):
+    """One act of a curator on the text of any number of images. Of the standing ones, the latest decides a field."""
+
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        STANDING = "standing"
+        UNDONE = "undone"
+
+    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # empty for the command line
+    time = models.DateTimeField(default=timezone.now)
+    origin = models.CharField(max_length=200, blank=True)  # the table's name
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    # Revisions of the corrections: the one that its draft was made from, and those of its start and of its last turn.
+    based_on = models.BigIntegerField()
+    made = models.BigIntegerField(default=0)
+    turned = models.BigIntegerField(default=0)
+    # While its images are being brought up to date, the last id that has been.
+    reached = models.BigIntegerField(null=True)
+
+    def __str__(self) -> str:
+        return f"correction {self.pk}"
+
+
+class Change(models.Model):
+    correction = models.ForeignKey(Correction, models.CASCADE, related_name="changes", db_index=False)
+    image = models.ForeignKey(Image, models.PROTECT, related_name="changes")
+    field = models.CharField(max_length=20)
+    before = models.TextField(blank=True)
+    after = models.TextField(blank=True)
+    follows_file = models.BooleanField(default=False)  # it lifts earlier corrections
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["correction", "image", "field"], name="one_change_of_a_field")]
+
+    def __str__(self) -> str:
+        return f"{self.field} of image {self.image_id}"

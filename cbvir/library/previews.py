@@ -55,6 +55,7 @@ def _file_of(checksum: str) -> Path:
 def _keep(file: Path, jpeg: bytes) -> None:
     file.parent.mkdir(mode=0o700, exist_ok=True)
     unfinished = file.with_name(uuid.uuid4().hex)
+    unfinished.touch(mode=0o600)
     unfinished.write_bytes(jpeg)
     unfinished.replace(file)
     room = preferences.get("preview_cache_megabytes") * 1_000_000

@@ -7,7 +7,7 @@ from cbvir import log, revisions
 from cbvir.accounts.models import Role, User
 from cbvir.library import previews, thumbnails
 from cbvir.library.ingest import turns
-from cbvir.library.models import LIBRARY_REVISION, Image, Location, Rule, Source
+from cbvir.library.models import LIBRARY_REVISION, Change, Image, Location, Rule, Source
 from cbvir.library.signals import images_purged
 
 PURGE_BATCH = 500
@@ -69,6 +69,7 @@ def _purge_batch(actor: User, source: Source) -> int:
     ids, revision = [image.pk for image in images], revisions.advance(LIBRARY_REVISION)
     images_purged.send(Image, ids=ids)
     Location.objects.filter(image__in=ids).delete()
+    Change.objects.filter(image__in=ids).delete()
     blank = Image(state=Image.State.PURGED, width=0, height=0, revision=revision)
     fields = {field.name: getattr(blank, field.name) for field in Image._meta.fields if not field.primary_key}
     Image.objects.filter(pk__in=ids).update(**fields)

@@ -22,6 +22,7 @@ SAMPLE_BYTES = 32 * 1024
 
 INGEST = Children(2, seconds=SECONDS, gigabytes=GIGABYTES)
 PREVIEWS = Children(1, seconds=SECONDS, gigabytes=GIGABYTES)  # of its own, so that nobody waits behind an ingest
+UPLOADS = Children(1, seconds=SECONDS, gigabytes=GIGABYTES)
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,10 @@ def rendering(original: Original, longest: int) -> Rendering:
         decoded = formats.decode(file, longest)
         decoded.picture.save(jpeg := io.BytesIO(), "JPEG", quality=QUALITY)
         return Rendering(jpeg.getvalue(), decoded.note, sample_of(file), _checksum_of(file))
+
+
+def inspection(original: Original, longest: int) -> tuple[Header, Rendering]:
+    return header(original), rendering(original, longest)
 
 
 def sample_of(file: BinaryIO) -> str:

@@ -1,9 +1,13 @@
-"""Images as plain data, and what an ingest changed."""
+"""Images and sources as plain data, and what an ingest changed."""
 
 from typing import Any, NamedTuple
 
+from django.db.models import Count, Q, QuerySet
+from django.urls import reverse
+
 from cbvir.library import problems
-from cbvir.library.models import Image, Source
+from cbvir.library.kinds import REMOTE
+from cbvir.library.models import Image, Location, Source
 
 FIELDS = (
     *("width", "height", "caption", "keywords", "title", "creator", "credit", "rights", "reference", "place", "rating"),
@@ -20,6 +24,32 @@ def image_data(image: Image) -> dict[str, Any]:
         "taken": image.date or None,
         "corrected": sorted(image.corrections),
         "missing": image.state == Image.State.MISSING,
+    }
+
+
+def linked_image_data(image: Image) -> dict[str, Any]:
+    links = {name: reverse(f"library:{name}", args=[image.pk]) for name in ("preview", "original")}
+    page = reverse("library:image", args=[image.pk])
+    return image_data(image) | {"thumbnail": image.thumbnail_url, "page": page} | links
+
+
+def counted_sources() -> QuerySet[Source]:
+    counts = {
+        "present": Count("locations", Q(locations__image__state=Image.State.PRESENT)),
+        "missing": Count("locations", Q(locations__image__state=Image.State.MISSING)),
+        "failed": Count("locations", Q(locations__problem__gt="", locations__presence__lt=Location.Presence.GONE)),
+    }
+    sources = Source.objects.select_related("collection", "remote").prefetch_related("rules")
+    return sources.annotate(**counts).order_by("name")
+
+
+def source_data(source: Source) -> dict[str, Any]:
+    """Of one of the `counted_sources`."""
+    names = ("id", "name", "kind", "root", "scanned", "notices", "present", "missing", "failed")
+    return {name: getattr(source, name) for name in names} | {
+        "collection": source.collection.name,
+        "rules": {rule.folder: rule.treatment for rule in source.rules.all()},
+        "allowed_hosts": source.remote.allowed_hosts if source.kind == REMOTE else [],
     }
 
 

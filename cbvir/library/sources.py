@@ -12,16 +12,20 @@ from django.db.models.functions import Concat
 from django.utils import timezone
 
 from cbvir import log, preferences, revisions
-from cbvir.accounts.models import Role, User
+from cbvir.accounts.models import Collection, Role, User
+from cbvir.celery import wake
 from cbvir.errors import Conflict, Invalid, NotFound
 from cbvir.library import paths, reading, rules
 from cbvir.library.ingest import turns
 from cbvir.library.kinds import FOLDER
 from cbvir.library.kinds.folder import CLUTTER, FOLDERS, address_of, own_folders, root_of, shown
-from cbvir.library.models import LIBRARY_REVISION, Image, Location, Source
+from cbvir.library.models import LIBRARY_REVISION, Image, Location, Remote, Source
 from cbvir.text import words_of
 
 SAMPLED_FILES = 20
+LONGEST_NAME = 190
+# How often IIIF documents are read again, at most: usually, and after some could not be.
+REMOTE_INTERVAL, TROUBLED_INTERVAL = timedelta(days=1), timedelta(hours=1)
 
 preferences.declare(
     "rescan_minutes",
@@ -38,27 +42,42 @@ preferences.declare(
 def named(name: str) -> Source:
     """By its name or its folder."""
     found = Source.objects.filter(name=shown(name)).first()
-    if source := found or Source.objects.filter(root=shown(str(_resolved(name)))).first():
+    if source := found or Source.objects.filter(root__in=[shown(name), shown(str(_resolved(name)))]).first():
         return source
     raise NotFound(f"There is no source {name!r}. `cbvir sources list` names them.")
 
 
-def add_folder(actor: User, path: Path | str) -> Source:
+def add_folder(actor: User, path: Path | str, collection: Collection | None = None) -> Source:
     """Scans the source that covers `path`: one that holds it, one that has moved there, or a new one."""
     actor.require(Role.ADMIN)
     root = _resolved(path)
     if source := _holding(root):
         _check_inner(source, root)
+        place(source, collection)
         rescan(actor, source)
         return source
     _check_usable(root)
     moved = next((source for source in Source.objects.filter(kind=FOLDER) if _has_moved(source, root)), None)
     with turns.turn(), transaction.atomic():
-        source = _holding(root)  # another process may have added it meanwhile
-        if not source:
-            source = moved or Source(name=_free_name(root))
+        added_meanwhile = _holding(root)
+        if moved:
+            moved.refresh_from_db()
+        source = added_meanwhile or moved or Source(name=free_name(shown(root.name or str(root))))
+        place(source, collection)
+        if not added_meanwhile:
             _set_root(actor, source, root)
         return source
+
+
+def place(source: Source, collection: Collection | None) -> None:
+    """A new source is in its collection before any picture is. A known one is not moved in passing."""
+    if collection and not source.pk:
+        source.collection = collection
+    elif collection and collection != source.collection:
+        raise Conflict(
+            f"This is already indexed as the source {source.name}, in the collection {source.collection}. "
+            f"Move that source to {collection} first, or name no collection."
+        )
 
 
 def relocate(actor: User, source: Source, path: Path | str) -> None:
@@ -83,13 +102,19 @@ def rescan(actor: User, source: Source, *, trust_empty: bool = False) -> None:
     if trust_empty:
         stored.update(trusts_empty=True)
         log.record(actor, "source.emptiness_confirmed", source)
+    if source.root and Remote.objects.filter(source=source).update(is_due=True):
+        wake("cbvir.library.tasks.fetch")
     turns.ask_for_scan(stored)
 
 
 def rescan_overdue() -> None:
     if minutes := preferences.get("rescan_minutes"):
-        overdue = Source.objects.filter(scanned__lt=timezone.now() - timedelta(minutes=minutes))
-        turns.ask_for_scan(overdue.exclude(pk__in=turns.awaiting_scan()))
+        now = timezone.now()
+        limit = now - timedelta(minutes=minutes)
+        folders = Source.objects.filter(kind=FOLDER, scanned__lt=limit)
+        turns.ask_for_scan(folders.exclude(pk__in=turns.awaiting_scan()))
+        old = Q(listed__lt=now - REMOTE_INTERVAL) | (~Q(troubles={}) & Q(listed__lt=now - TROUBLED_INTERVAL))
+        Remote.objects.filter(old, listed__lt=limit, is_due=False).update(is_due=True)
 
 
 def _resolved(path: Path | str) -> Path:
@@ -144,8 +169,8 @@ def _root_fields(root: Path) -> dict[str, str]:
     return {"root": text, "address": "" if text == str(root) else address_of(str(root))}
 
 
-def _free_name(root: Path) -> str:
-    base, taken = shown(root.name or str(root))[:190], set(Source.objects.values_list("name", flat=True))
+def free_name(wanted: str) -> str:
+    base, taken = wanted[:LONGEST_NAME], set(Source.objects.values_list("name", flat=True))
     return next(name for number in count(1) if (name := base if number == 1 else f"{base} {number}") not in taken)
 
 
@@ -163,6 +188,11 @@ def _set_root(actor: User, source: Source, root: Path) -> None:
 
 def _absorb(actor: User, inner: Source, outer: Source) -> None:
     """A source becomes a folder of one around it, so that no file is indexed twice."""
+    if inner.collection != outer.collection:
+        raise Conflict(
+            f"{outer.root} holds the source {inner.name}, which is in the collection {inner.collection}. Joining them "
+            "would change who sees its pictures. Put both in one collection, or add the other folders one by one."
+        )
     name = root_of(inner).relative_to(root_of(outer)).as_posix()
     prefix, files = shown(name), inner.locations.all()
     Image.objects.filter(location__source=inner).update(

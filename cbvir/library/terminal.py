@@ -13,6 +13,7 @@ from rich.text import Text
 from cbvir.commands import say
 from cbvir.errors import Unavailable
 from cbvir.library import stages
+from cbvir.library.ingest.fetching import FETCHING
 from cbvir.library.progress import Meter
 from cbvir.library.signals import ingest_finished
 from cbvir.library.stages import Stage
@@ -26,6 +27,10 @@ def finish_indexing() -> None:
     refusals: dict[str, Unavailable] = {}
     with _progress_shown() as show:
         _Run(refusals, show).finish()
+    if FETCHING.title not in refusals:
+        FETCHING.step()  # clears the spool
+    if rest := FETCHING.notice():
+        say(rest)
     ingest_finished.send(None)
     for refusal in refusals.values():
         raise refusal

@@ -7,9 +7,11 @@ from collections.abc import Iterable
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.utils import timezone
 from PIL import Image as Pillow
 
-from cbvir.library.models import Image
+from cbvir.library.kinds import REMOTE
+from cbvir.library.models import Image, Location
 
 LONGEST_SIDE = 512
 
@@ -43,7 +45,9 @@ def discard(image: Image) -> None:
     """For a thumbnail that is lost or damaged: the image is decoded again."""
     if image.picture:
         default_storage.delete(_name(image.picture))
-    Image.objects.filter(pk=image.pk).update(picture="")
+    with transaction.atomic():
+        Image.objects.filter(pk=image.pk).update(picture="")
+        Location.objects.filter(image=image, source__kind=REMOTE).update(fetch_at=timezone.now())
 
 
 def release(pictures: Iterable[str]) -> None:

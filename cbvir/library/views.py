@@ -1,4 +1,4 @@
-"""The pages that everybody sees: the grid, and one picture."""
+"""The pages that need no admin: the grid, one picture, and uploading."""
 
 from datetime import datetime
 from typing import Any
@@ -8,13 +8,14 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from cbvir.api import LARGEST_ID
-from cbvir.library import progress
+from cbvir.library import progress, uploads
 from cbvir.library.models import Image, Source
 from cbvir.library.scope import scope_for
 from cbvir.pages import PageRequest, number_from
 
 PAGE = 120
 METER = progress.Meter()
+DATE_FORMATS = {4: "Y", 7: "F Y", 10: "j F Y"}  # by the length of the date in ISO 8601
 
 
 def grid(request: PageRequest) -> HttpResponse:
@@ -43,6 +44,7 @@ def image(request: PageRequest, pk: int) -> HttpResponse:
     context = {
         "image": picture,
         "taken": datetime.fromisoformat(picture.taken) if picture.taken else None,
+        "date_format": DATE_FORMATS.get(len(picture.date), "j F Y, H:i"),
         "keywords": [keyword.split("|") for keyword in picture.keywords],
         "newer": ids.filter(pk__gt=pk).order_by("pk").first(),
         "older": ids.filter(pk__lt=pk).order_by("-pk").first(),
@@ -50,8 +52,13 @@ def image(request: PageRequest, pk: int) -> HttpResponse:
     return render(request, "library/image.html", context)
 
 
+def upload(request: PageRequest) -> HttpResponse:
+    context = {"collections": uploads.destinations(request.user), "most_bytes": uploads.MOST_BYTES}
+    return render(request, "library/upload.html", context)
+
+
 def _ready(request: PageRequest) -> QuerySet[Image]:
-    return scope_for(request.user).images().exclude(picture="")
+    return scope_for(request.user).listed().images().exclude(picture="")
 
 
 def _tiles(request: PageRequest) -> dict[str, Any]:
@@ -62,11 +69,14 @@ def _tiles(request: PageRequest) -> dict[str, Any]:
 
 def _status(request: PageRequest, shown: int) -> dict[str, Any]:
     ready, notices = _ready(request).count(), list(Source.objects.values_list("notices", flat=True))
+    reading = METER.read()
+    if scope_for(request.user).filters:  # its numbers include hidden pictures
+        reading = progress.Progress(reading.title)
     return {
         "ready": ready,
         "known": ready,
         "shown": shown,
-        "progress": METER.read(),
+        "progress": reading,
         "notices": progress.notices(),
         "has_sources": bool(notices),
         "is_partly_away": any(notices),

@@ -38,7 +38,9 @@ class Decoding:
 
 def _waiting() -> QuerySet[Image]:
     undecoded = Image.objects.filter(picture="", state=Image.State.PRESENT, location__presence=Location.Presence.HERE)
-    return undecoded.exclude(pace=Image.Pace.PAUSED).order_by("pk")
+    return (
+        undecoded.filter(location__fetch_at=None, location__problem="").exclude(pace=Image.Pace.PAUSED).order_by("pk")
+    )
 
 
 def _decode(batch: list[Image]) -> None:

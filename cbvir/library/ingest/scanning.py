@@ -12,7 +12,7 @@ from cbvir import leases
 from cbvir.celery import wake
 from cbvir.library import paths, rules
 from cbvir.library.ingest import identity, turns
-from cbvir.library.kinds import kind_of
+from cbvir.library.kinds import FOLDER, REMOTE, kind_of
 from cbvir.library.kinds.base import Entry, Listing
 from cbvir.library.models import Location, Source
 from cbvir.models import Lease
@@ -41,6 +41,7 @@ class Scanning:
                 scanned.append(source.pk)
                 _scan(source, lease, others=scanned)
             identity.settle()
+        wake("cbvir.library.tasks.fetch")
         wake("cbvir.library.tasks.describe")
         return len(scanned)
 
@@ -62,8 +63,9 @@ def _scan(source: Source, lease: Lease, others: list[int]) -> None:
     if not leases.is_held(lease):
         return
     changes = _compare(source, listing, excluded)
-    if changes.arrivals:  # they may have left another source, which must be known before they count as new
-        turns.ask_for_scan(Source.objects.exclude(pk__in=others))
+    # They may have left another source, which must be known before they count as new.
+    if changes.arrivals and source.kind == FOLDER:
+        turns.ask_for_scan(Source.objects.filter(kind=FOLDER).exclude(pk__in=others))
     _store(source, changes)
     reasons = listing.unreachable | dict.fromkeys(changes.emptied, EMPTY)
     notices = [
@@ -127,6 +129,7 @@ def _arrival(source: Source, entry: Entry, vacated: set[str], paces: dict[str, i
         step=Location.Step.DONE if entry.problem or entry.skipped else step,
         pace=rules.pace_of(entry.path, paces),
         stem=paths.stem_of(entry.path),
+        fetch_at=timezone.now() if source.kind == REMOTE else None,
         **entry._asdict(),
     )
 

@@ -9,8 +9,12 @@ from cbvir.library.kinds.base import Kind, Original
 if TYPE_CHECKING:
     from cbvir.library.models import Location, Source
 
-FOLDER = "folder"
-KINDS = {FOLDER: "cbvir.library.kinds.folder.FOLDERS"}
+FOLDER, UPLOADS, REMOTE = "folder", "uploads", "remote"
+KINDS = {
+    FOLDER: "cbvir.library.kinds.folder.FOLDERS",
+    UPLOADS: "cbvir.library.kinds.listed.UPLOADED",
+    REMOTE: "cbvir.library.kinds.listed.REMOTES",
+}
 
 
 def kind_of(source: "Source") -> Kind:

@@ -10,17 +10,22 @@ from cbvir.errors import Invalid
 from cbvir.library import paths, problems, rules, sources, terminal
 from cbvir.library.ingest.scanning import SCANNING
 from cbvir.library.kinds.folder import shown
+from cbvir.library.management.reporting import AsJson, CollectionName, add_and_report
 from cbvir.library.models import Image, Rule, Source
+from cbvir.library.remote import adding
 from cbvir.library.stages import drain
 from cbvir.library.terminal import printable
 
 Name = Annotated[str, typer.Argument(metavar="SOURCE", help="A source's name or folder.")]
 Names = Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...", help="Without any, all sources.")]
 Folder = Annotated[str, typer.Argument(help="A folder within the source. Without it, the whole source.")]
+Hosts = Annotated[
+    list[str] | None, typer.Option("--allow-host", help="HOST or HOST:PORT, which may have a private address.")
+]
 
 
 class Command(ProductCommand):
-    help = "List, rescan, pause, exclude and move the places that pictures come from."
+    help = "Add remote sources. List, rescan, pause, exclude and move the places that pictures come from."
 
     @command(name="list")
     def show(self) -> None:
@@ -29,9 +34,47 @@ class Command(ProductCommand):
             images = Image.objects.filter(location__source=source)
             counts = [f"{images.filter(state=state).count():,} {state}" for state in ("present", "missing")]
             counts.append(f"{len(problems.listed(source)):,} problems")
-            emit("\t".join([printable(source.name), printable(source.root), ", ".join(counts)]))
+            emit("\t".join([printable(source.name), printable(source.root or source.kind), ", ".join(counts)]))
             for rule in source.rules.order_by("folder"):
                 emit(f"\t{printable(rule.folder) or '.'}\t{rule.get_treatment_display().lower()}")
+
+    @command(name="add-iiif")
+    def add_iiif(
+        self,
+        url: Annotated[str, typer.Argument(help="A IIIF manifest or collection, of version 2 or 3.")],
+        name: Annotated[str, typer.Option(help="By default, its label.")] = "",
+        collection: CollectionName = None,
+        hosts: Hosts = None,
+        as_json: AsJson = False,
+    ) -> None:
+        """Add a IIIF repository, and return when it is indexed."""
+        add_and_report(
+            lambda within: adding.add_iiif(OPERATOR, url, name=name, collection=within, allowed_hosts=hosts or ()),
+            collection,
+            as_json,
+        )
+
+    @command(name="add-urls")
+    def add_urls(
+        self,
+        name: Annotated[str, typer.Argument(help="A new list's name, or that of one to add to.")],
+        file: Annotated[Path, typer.Argument(help="One URL a line, or a .csv, .tsv or .xlsx with a url column.")],
+        collection: CollectionName = None,
+        hosts: Hosts = None,
+        as_json: AsJson = False,
+    ) -> None:
+        """Add pictures by their URLs, and return when they are indexed."""
+        pictures = adding.pictures_in_file(file)
+        add_and_report(
+            lambda within: adding.add_urls(OPERATOR, name, pictures, collection=within, allowed_hosts=hosts or ()),
+            collection,
+            as_json,
+        )
+
+    @command(name="allow-hosts")
+    def allow_hosts(self, name: Name, hosts: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+        """Replace the hosts of a remote source that may have private addresses."""
+        adding.allow_hosts(OPERATOR, sources.named(name), hosts or ())
 
     @command()
     def rescan(

@@ -1,0 +1,1 @@
+"""Curators' corrections of captions, credits and the like. They live in the database. See docs/corrections.md."""

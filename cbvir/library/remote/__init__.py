@@ -1,0 +1,1 @@
+"""Pictures on the web: lists of URLs, and IIIF. See docs/sources.md."""
