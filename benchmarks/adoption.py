@@ -10,17 +10,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from benchmarks.consensus.collection import Collection
+from benchmarks.described import context_of
 from feedback.evaluation.trials import answered, noisy_votes
 from feedback.learners.adoption import Adoption
 from feedback.learners.adoption.network import fit_threshold, infer
 from feedback.learners.base import Context, Evidence, Learner
-from feedback.learners.memory import context_in_memory
 from feedback.learners.ranking import Request
 from feedback.learners.registry import METHODS, make_learner
-from search.descriptors import describe
 from search.space import Ids, unit
 
 CHOICES = METHODS["adoption"].descriptors
@@ -31,15 +29,11 @@ STARTS = {"consistent": (True, False), "too broad": (True, True), "changed mind"
 
 
 def load(collection: Collection) -> tuple[Context, list[Ids]]:
-    rows = collection.truth
-    names, described = [choice.name for choice in CHOICES], []
-    for row in rows:
-        with Image.open(collection.folder / "images" / row["image"]) as picture:
-            described.append(describe(picture.convert("RGB"), names))
-    matrices = {name: np.array([one[name] for one in described]) for name in names}
-    labels = np.array([row["concept"] for row in rows])
+    labels = np.array([row["concept"] for row in collection.truth])
     concepts = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-    return context_in_memory(collection.embeddings.matrix, matrices), [ids for ids in concepts if len(ids) >= SMALLEST]
+    return context_of(collection, [choice.name for choice in CHOICES]), [
+        ids for ids in concepts if len(ids) >= SMALLEST
+    ]
 
 
 def openings(context: Context, concepts: list[Ids], start: str) -> Iterator[tuple[Evidence, Ids]]:

@@ -12,6 +12,12 @@ class Folders(Endpoint):
         return self.paged(piles, lambda pile: {"path": pile.key, "size": pile.size, "cover": pile.cover})
 
 
+class FolderImages(Endpoint):
+    def get(self, request: Request) -> Response:
+        images = browsing.directly_in(scope_for(self.actor), request.GET.get("path", "").strip("/"))
+        return self.paged(images, lambda image: {"id": image.pk, "path": image.path})
+
+
 class Clusters(Endpoint):
     def get(self, request: Request, descriptor: str) -> Response:
         piles = browsing.clusters(scope_for(self.actor), descriptor)

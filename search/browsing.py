@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from django.db.models import Count, Min, QuerySet, Value
 from django.db.models.functions import Left, StrIndex, Substr
 
@@ -48,7 +49,8 @@ def _below(scope: Scope, folder: str) -> QuerySet[Any]:
 
 def clusters(scope: Scope, descriptor: str) -> list[Pile]:
     found = _clustering(scope, descriptor)
-    piles = [Pile(medoid, len(found.members(label)), medoid) for label, medoid in enumerate(found.medoids.tolist())]
+    sizes = np.bincount(found.labels, minlength=len(found.medoids)).tolist()
+    piles = [Pile(medoid, size, medoid) for medoid, size in zip(found.medoids.tolist(), sizes, strict=True)]
     return sorted(piles, key=lambda pile: -pile.size)
 
 

@@ -18,7 +18,7 @@ from cbvir.errors import Conflict, Invalid, Unavailable
 Result = TypeVar("Result")
 
 # Any other variable could lead the child to the user's database, queue or files.
-INHERITED = ("CBVIR_CACHE", "CBVIR_LOG_LEVEL")
+INHERITED = ("CBVIR_CACHE", "CBVIR_LOG_LEVEL", "CBVIR_PROVIDER")
 # The child stands in for the command, which has no limits.
 SECONDS, GIGABYTES = 10**9, 10**6
 

@@ -1,4 +1,4 @@
-"""The default learner for "more like these". docs/default-learners.md gives the reasons."""
+"""The default learner for "more like these". docs/learners.md gives the reasons."""
 
 from feedback.learners.category.learner import CategoryLearner
 

@@ -1,4 +1,4 @@
-"""The default learner for "I'll know it when I see it". docs/default-learners.md gives the reasons."""
+"""The default learner for "I'll know it when I see it". docs/learners.md gives the reasons."""
 
 from feedback.learners.target.learner import TargetLearner
 

@@ -1,14 +1,14 @@
 """The chance of a page's marks, for each image that might be the target."""
 
 import numpy as np
-from scipy.special import log_expit
 
 from feedback.learners.base import Evidence, Turn
 from feedback.votes import NO, SEEN, YES, Votes
 from search.space import Vectors
 
 SHARPNESS = 7.0  # log odds of being preferred, for each unit of likeness
-NO_WEIGHT = 0.6  # people tell the closest image more surely than the farthest
+NO_SHARPNESS = 4.5  # people tell the closest image more surely than the farthest
+FREE_CHOICES = 3  # more marks of one kind on a page are not independent, and count as their square root
 FAIR_LIKENESS = 0.3  # what an image is compared with when the whole page got the same mark
 MOST_SHOWN = 400
 
@@ -25,15 +25,17 @@ def log_likelihood(likeness: Vectors, votes: Votes) -> Vectors:
     Each yes was chosen as closer than all the images without one, and each no as farther than all that were left
     alone. Unsure takes no part.
     """
-    appeal, fair = SHARPNESS * likeness, SHARPNESS * FAIR_LIKENESS
+    likeness = likeness - FAIR_LIKENESS
     yes, no, seen = votes == YES, votes == NO, votes == SEEN
-    total = _chosen(appeal[yes], appeal[no | seen], fair)
+    total = _chosen(SHARPNESS * likeness[yes], SHARPNESS * likeness[no | seen])
     if seen.any() or not yes.any():
-        total += NO_WEIGHT * _chosen(-appeal[no], -appeal[seen], -fair)
+        total += _chosen(-NO_SHARPNESS * likeness[no], -NO_SHARPNESS * likeness[seen])
     return total
 
 
-def _chosen(picked: Vectors, others: Vectors, fair: float) -> Vectors:
-    """One person's choices on one page are not independent, so k of them count as √k."""
-    rival = np.log(np.exp(others).sum(axis=0)) if len(others) else fair
-    return log_expit(picked - rival).sum(axis=0) / max(len(picked), 1) ** 0.5
+def _chosen(picked: Vectors, others: Vectors) -> Vectors:
+    """The log chance that `picked` were chosen first, in any order, by Efron's approximation for ties."""
+    count, rivals = max(len(picked), 1), np.exp(others).sum(axis=0) if len(others) else 1
+    left = np.arange(1, len(picked) + 1, dtype=np.float32)[:, None]
+    logs = picked + np.log(left / (rivals + left / count * np.exp(picked).sum(axis=0)))
+    return np.asarray(logs.sum(axis=0) * min(1, FREE_CHOICES / count) ** 0.5, np.float32)

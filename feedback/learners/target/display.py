@@ -7,7 +7,7 @@ from search.space import Vectors, best
 
 DRAWS = 200
 FAVOURITES = 20
-HIT = 1.0  # the worth of showing the target itself, in units of likeness
+HIT = 0.5  # the worth of showing the target itself, in units of likeness
 
 
 def covering(looks: Vectors, mass: Vectors, chance: Vectors, size: int, rng: np.random.Generator) -> NDArray[np.intp]:

@@ -37,7 +37,7 @@ class ListedCrowd:
 
     def memberships(self, ids):
         held = {key: np.isin(ids, members) for key, members in self.categories.items() if np.isin(ids, members).any()}
-        return np.array(list(held), np.int64), np.array(list(held.values()), np.float32).reshape(-1, len(ids)).T
+        return np.array(list(held), np.int64), np.array(list(held.values()), np.float32).reshape(len(held), len(ids)).T
 
     def members(self, category):
         return self.categories[category]

@@ -2,11 +2,14 @@
 
 import re
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
+from cbvir.home import DATABASE
 from tests.support.drawings import SUBJECTS, drawing
 from tests.support.site import COMMAND, Site, eventually
 
@@ -31,13 +34,19 @@ def user(tmp_path_factory, tiny_model):
     """Somebody whose own library holds no picture and no person, and must stay so."""
     user = Site(tmp_path_factory.mktemp("user"), CBVIR_CACHE=str(tmp_path_factory.mktemp("cache")))
     user.run("model", "use", tiny_model)
-    before = files_of(user.home)
+    before = rows_of(user.home)
     yield user
-    assert files_of(user.home) == before
+    assert rows_of(user.home) == before
+    assert not (user.home / "files").exists()
+
+
+def rows_of(home):
+    with closing(sqlite3.connect(home / DATABASE)) as database:
+        return list(database.iterdump())
 
 
 def files_of(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock"}
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def test_evaluate_prints_tables_and_writes_plots(user, folder, tmp_path):
