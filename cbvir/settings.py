@@ -24,6 +24,7 @@ INSTALLED_APPS = [
     "cbvir.operations",
     "search",
     "feedback",
+    "feedback.shortlists",
     "taxonomy",
     "taxonomy.campaigns",
     "taxonomy.exchange",

@@ -8,6 +8,7 @@ ROOMS = (
     "cbvir.operations",
     "search",
     "feedback",
+    "feedback.shortlists",
     "taxonomy",
     "taxonomy.campaigns",
     "taxonomy.exchange",
