@@ -13,15 +13,15 @@ import numpy as np
 
 from benchmarks.consensus.collection import Collection
 from benchmarks.described import context_of
-from feedback.evaluation import contenders_of
+from feedback.evaluation import contenders_of, descriptors_to_evaluate
 from feedback.evaluation.searchers import Truth
 from feedback.evaluation.trials import Plan, answered, category_test, chance_pages
 from feedback.learners.base import Context, Evidence, Learner
-from feedback.learners.registry import make_learner, needed_descriptors
+from feedback.learners.registry import make_learner
 from feedback.votes import NO, SEEN, YES
 from search.space import Vectors
 
-PAGE, EYE_NOISE, EXAMPLES_EACH = 9, 0.05, 9
+PAGE, EYE_NOISE, EXAMPLES_EACH = 9, 0.05, 3
 FARTHEST_FIRST = np.array([NO] * 3 + [SEEN] * (PAGE - 4) + [YES], np.int8)
 
 
@@ -43,7 +43,7 @@ def main() -> None:
     parser.add_argument("--targets", type=int, default=100)
     arguments = parser.parse_args()
     collection, contenders = Collection(arguments.collection, arguments.vectors), contenders_of(arguments.method, [])
-    context = context_of(collection, set().union(*(needed_descriptors(one.method, "target") for one in contenders)))
+    context = context_of(collection, descriptors_to_evaluate(contenders))
     ids, eye = context.space.ids, np.load(arguments.collection / "eye.npy").astype(np.float32)
     truth = Truth(ids, [row["concept"] for row in collection.truth])
     plan = Plan(PAGE, most_pages=len(ids), examples=EXAMPLES_EACH * len(truth.categories))

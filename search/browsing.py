@@ -43,7 +43,7 @@ def directly_in(scope: Scope, folder: str) -> QuerySet[Image]:
 
 def _below(scope: Scope, folder: str) -> QuerySet[Any]:
     rest = Substr("location__path", len(folder) + 2 if folder else 1)
-    inside = scope.images().filter(paths.below(folder, "location__path"))
+    inside = scope.listed().images().filter(paths.below(folder, "location__path"))
     return inside.alias(rest=rest).alias(slash=StrIndex("rest", Value("/")))
 
 

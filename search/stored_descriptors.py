@@ -16,6 +16,8 @@ from search.descriptors.features import Stored
 from search.models import Recipe
 from search.space import Ids, Space
 
+MOST_DESCRIBED_UNASKED = 20_000
+
 
 def request(names: Iterable[str]) -> dict[str, Recipe]:
     """From now on they are computed for every image, in the background."""
@@ -30,7 +32,15 @@ def ready(names: Iterable[str], space: Space) -> Stored:
             f"This method's descriptors are being computed, with {lacking:,} images to go. "
             "Try again in a moment, or run `cbvir descriptors build`."
         )
-    return lambda name, ids: spaces[name].vectors(ids)
+    return lambda name, ids: (spaces[name] if name in spaces else _so_far(name)).vectors(ids)
+
+
+def _so_far(name: str) -> Space:
+    """What there is of a descriptor that a learner can do without. Only a modest library computes it for that."""
+    is_kept = Recipe.objects.filter(kind=Recipe.Kind.DESCRIPTOR, name=name).exists()
+    if not is_kept and len(index.embeddings(Scope()).ids) > MOST_DESCRIBED_UNASKED:
+        raise KeyError(name)
+    return index.space_of(request([name])[name], Scope())
 
 
 def keywords(ids: Ids) -> Sequence[frozenset[str]]:

@@ -8,6 +8,7 @@ from feedback.evaluation.searchers import COLOUR, PROFILES, Searcher, Truth
 from feedback.evaluation.trials import Plan, category_test, chance_pages, target_test
 from feedback.learners.base import Context
 from feedback.learners.registry import METHODS, make_learner, needed_descriptors
+from feedback.learners.target.likeness import AT_A_GLANCE
 from search.descriptors.features import Choice
 
 __all__ = ["EVERY_METHOD", "Contender", "Plan", "Report", "contenders_of", "descriptors_to_evaluate", "evaluate"]
@@ -63,7 +64,8 @@ def _choice(written: str) -> Choice:
 
 def descriptors_to_evaluate(contenders: Iterable[Contender] = EVERY_METHOD) -> set[str]:
     """The stored descriptors that `evaluate` reads from its context."""
-    return {COLOUR}.union(*(needed_descriptors(one.method, "category", one.choices) for one in contenders))
+    each = (needed_descriptors(one.method, "target", one.choices) if one.method else AT_A_GLANCE for one in contenders)
+    return {COLOUR}.union(*each)
 
 
 def evaluate(

@@ -90,7 +90,7 @@ def needed_descriptors(method: str | None, goal: Goal, choices: Sequence[Choice]
 
 
 def make_learner(method: str | None, goal: Goal, choices: Sequence[Choice] = ()) -> Learner:
-    """The named learner, or the goal's default for None. The defaults work on the embedding, whatever is chosen."""
+    """The named learner, or the goal's default for None. The defaults ignore `choices`."""
     if not method:
         return TargetLearner() if goal == "target" else CategoryLearner()
     entry = _method(method)

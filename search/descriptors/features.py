@@ -11,7 +11,8 @@ from search.descriptors import DESCRIPTORS, EMBEDDING, TITLES, default_distance
 from search.descriptors.distances import DISTANCES
 from search.space import Ids, Space, Vectors, best
 
-Stored = Callable[[str, Ids], Vectors]  # a descriptor's name and n images of the space, in any order -> (n, length)
+# A descriptor's name and n images of the space, in any order -> (n, length). KeyError if any of them lacks it.
+Stored = Callable[[str, Ids], Vectors]
 
 REFERENCE_IMAGES = 128
 CHUNK = 20_000

@@ -6,8 +6,8 @@ from feedback.learners.base import Evidence, Turn
 from feedback.votes import NO, SEEN, YES, Votes
 from search.space import Vectors
 
-SHARPNESS = 7.0  # log odds of being preferred, for each unit of likeness
-NO_SHARPNESS = 4.5  # people tell the closest image more surely than the farthest
+SHARPNESS = 7.5  # log odds of being preferred, for each unit of likeness
+NO_SHARPNESS = 4.8  # people tell the closest image more surely than the farthest
 FREE_CHOICES = 3  # more marks of one kind on a page are not independent, and count as their square root
 FAIR_LIKENESS = 0.3  # what an image is compared with when the whole page got the same mark
 MOST_SHOWN = 400

@@ -8,7 +8,7 @@ from feedback.learners.pool import at_random, nearby
 from feedback.learners.ranking import top
 from feedback.learners.target.answers import log_likelihood, telling_turns
 from feedback.learners.target.display import covering
-from feedback.learners.target.likeness import appearance, whole_appearance
+from feedback.learners.target.likeness import appearance, glance, whole_appearance
 from feedback.votes import NO, YES
 from search.space import NO_IDS, Ids, Space, Vectors
 
@@ -35,6 +35,7 @@ class TargetLearner:
         else:
             pool, stands_for = _candidates(evidence, turns, space, max(POOL, 2 * size), rng)
             looks = appearance(space.centred(np.append(pool, shown)), ANCHORS)
+        looks = np.hstack([looks, *glance(context.descriptors, np.append(pool, shown))])
         logs = _log_prior(evidence, pool, space)
         likeness = looks[len(pool) :] @ looks[: len(pool)].T
         for age, turn in enumerate(turns):

@@ -1,15 +1,18 @@
 """How alike two images look to somebody who has one particular picture in mind."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from search.space import Vectors, best, unit
+from search.descriptors.features import Stored
+from search.space import Ids, Vectors, best, unit
 
 NEIGHBOURS = 3
 STEADY_RIDGE, DETAIL_RIDGE = 5.0, 0.1  # in mean eigenvalues
 DETAIL = 0.5  # the weight of what sets an image apart from the others of its kind
+AT_A_GLANCE = {"colour-histogram": 0.13, "edge-histogram": 0.04}  # weights; the embedding knows little of these
 
 
 def appearance(vectors: Vectors, anchors: int) -> Vectors:
@@ -32,6 +35,16 @@ def whole_appearance(vectors: Vectors) -> Vectors:
 @lru_cache(maxsize=4)
 def _remembered(raw: bytes, count: int) -> Vectors:
     return appearance(np.frombuffer(raw, np.float32).reshape(count, -1), count)
+
+
+def glance(stored: Stored, ids: Ids) -> list[Vectors]:
+    """More columns for `appearance`, from each histogram that all of `ids` have. No search waits for them."""
+    columns = []
+    for name, weight in AT_A_GLANCE.items():
+        with suppress(KeyError):
+            roots = np.sqrt(stored(name, ids))
+            columns.append(weight**0.5 * unit(roots - roots.mean(axis=0)))
+    return columns
 
 
 def _whitened(vectors: Vectors, directions: Vectors, ridge: float) -> Vectors:

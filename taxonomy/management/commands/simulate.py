@@ -13,7 +13,7 @@ from feedback.evaluation import own_library
 from feedback.evaluation.folder import index_folder
 from feedback.simulation import show
 from search import recipes
-from taxonomy import exporting
+from taxonomy.exchange import exporting
 
 
 class Command(ProductCommand):

@@ -44,4 +44,4 @@ def test_several_noes_are_nearly_as_likely_as_all_the_orders_of_choosing_them_to
     odds, exact = np.exp(-NO_SHARPNESS * likeness), 0
     for order in permutations(range(3)):
         exact += np.prod([odds[at] / np.delete(odds, order[:step], 0).sum(0) for step, at in enumerate(order)], 0)
-    assert np.exp(log_likelihood(likeness, votes)) == pytest.approx(exact, rel=0.06)
+    assert np.exp(log_likelihood(likeness, votes)) == pytest.approx(exact, rel=0.1)

@@ -11,6 +11,7 @@ from feedback.learners.base import Context, Evidence, Turn
 from feedback.learners.category import CategoryLearner
 from feedback.learners.target import TargetLearner
 from feedback.votes import NO, SEEN, UNSURE, YES
+from search.descriptors.features import StoredInMemory
 from search.space import NO_IDS, ExactSpace, best, unit
 
 EACH = 40
@@ -193,3 +194,11 @@ def test_any_style_of_marking_finds_a_target_sooner_than_chance(yeses, noes, gai
             turns += (turn(closest_first, [YES] * yeses + [SEEN] * (9 - yeses - noes) + [NO] * noes),)
         pages.append(len(turns))
     assert np.mean(pages) * gain < len(eye) / 9 / 2
+
+
+def test_colour_tells_apart_targets_that_the_embedding_cannot():
+    space, colour = ExactSpace.of(unit(np.ones((60, 8)))), np.arange(60) % 3
+    stored = StoredInMemory(space.ids, {"colour-histogram": np.eye(64, dtype=np.float32)[colour]})
+    turns = tuple(turn([at, at + 1, at + 2], [NO, YES, NO]) for at in (0, 3, 6))
+    assert colour[ask(TargetLearner, Context(space, descriptors=stored), 3, turns=turns).ids[0]] == 1
+    assert np.ptp(ask(TargetLearner, Context(space), 3, turns=turns).scores) < 1e-4

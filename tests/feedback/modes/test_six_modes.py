@@ -3,6 +3,8 @@
 import pytest
 
 from cbvir.library import terminal
+from search import stored_descriptors
+from search.building import DESCRIBING
 from tests.support.searching import SESSIONS, answer, honest, ids_of, start
 
 
@@ -79,3 +81,13 @@ def test_nothing_ranks_until_its_descriptors_are_built(index_drawings, ann):
     terminal.finish_indexing()
     assert len(start(ann, method="muse")["page"]) == 6
     assert sum(cluster["size"] for cluster in results(ann, "/api/v1/clusters/tamura/")) == 6
+
+
+@pytest.mark.parametrize(("limit", "queued"), [(6, 12), (5, 0)])
+def test_the_default_target_search_waits_for_nothing_and_has_a_modest_library_described(
+    index_drawings, ann, monkeypatch, limit, queued
+):
+    monkeypatch.setattr(stored_descriptors, "MOST_DESCRIBED_UNASKED", limit)
+    index_drawings(6, descriptors=[])
+    assert len(start(ann, goal="target")["page"]) == 6
+    assert DESCRIBING.pending() == queued
