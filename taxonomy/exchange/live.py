@@ -1,16 +1,14 @@
 """Today's categories as a snapshot."""
 
-import uuid
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from functools import partial
-
-from django.utils.crypto import salted_hmac
 
 from cbvir.accounts.models import Role, User
 from cbvir.library.models import Image, Source
 from cbvir.library.scope import Scope, scope_for
 from taxonomy import merges, queries, standings
+from taxonomy.exchange.models import Identity
 from taxonomy.exchange.records import NO, UNSURE, Concept, Filing, Picture, Snapshot
 from taxonomy.models import Backing, Category, Membership, Pin, Poll, Ruling
 
@@ -30,7 +28,7 @@ def snapshot(actor: User, *, with_non_members: bool = False) -> Snapshot:
         c.pk: Concept(c.pk, uris.get(c.pk, c.key.urn), c.name, c.status, c.description, c.synonyms, parents[c.pk])
         for c in categories
     }
-    scheme = uuid.UUID(bytes=salted_hmac("concept scheme", "").digest()[:16], version=5).urn
+    scheme = Identity.own().scheme.urn
     return Snapshot(scheme, "", concepts, partial(_pictures, scope_for(actor), concepts, with_non_members))
 
 

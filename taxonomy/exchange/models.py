@@ -1,3 +1,5 @@
+import uuid
+
 from django.db import models
 from django.utils import timezone
 
@@ -16,3 +18,17 @@ class Release(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Identity(models.Model):
+    """One row: what names this library and its people in exports. Unlike the secret key, it survives a restore."""
+
+    scheme = models.UUIDField(default=uuid.uuid4)
+    pseudonym_key = models.UUIDField(default=uuid.uuid4)  # never exported
+
+    def __str__(self) -> str:
+        return self.scheme.urn
+
+    @classmethod
+    def own(cls) -> "Identity":
+        return cls.objects.get_or_create(pk=1)[0]

@@ -14,6 +14,7 @@ from cbvir.tables import write_table
 from feedback.models import Goal, Mark
 from taxonomy import standings
 from taxonomy.exchange import live
+from taxonomy.exchange.models import Identity
 from taxonomy.exchange.records import Snapshot
 
 COLUMNS = ("task", "worker", "label", "question", "category", "image_id", "source", "path")
@@ -45,7 +46,8 @@ def write(scope: Scope, snapshot: Snapshot, stream: TextIO) -> None:
 
 
 def _votes(scope: Scope, snapshot: Snapshot) -> Iterator[Vote]:
-    pseudonym = cache(lambda user: f"w-{salted_hmac('worker', str(user)).hexdigest()[:12]}")
+    key = Identity.own().pseudonym_key.hex
+    pseudonym = cache(lambda user: f"w-{salted_hmac('worker', str(user), key, algorithm='sha256').hexdigest()[:12]}")
     uses = Counter(concept.name for concept in snapshot.concepts.values())
     for category in live.judged(snapshot.concepts):
         name = category.name if uses[category.name] == 1 else f"{category.name} ({category.pk})"

@@ -112,6 +112,12 @@ def test_votes_hold_each_yes_and_no_once_and_nothing_private(marked, table, expo
     assert {vote["worker"] for vote in votes}.isdisjoint({"ann", "bea", "cyd"})
 
 
+def test_identifiers_and_pseudonyms_outlast_the_secret_key(marked, export, settings):
+    before = (export("turtle"), export("votes"))
+    settings.SECRET_KEY = "another"
+    assert (export("turtle"), export("votes")) == before
+
+
 def test_one_of_votes_are_labelled_by_their_choice(library, table):
     cats, dogs = add_subjects(2, 10)
     choices = [(user, "Cat", i) for user in ("ann", "bea") for i in cats] + [("ann", "=1+1", i) for i in dogs]

@@ -1,3 +1,0 @@
-from taxonomy.exchange.exporting import as_json
-
-__all__ = ["as_json"]
