@@ -21,7 +21,7 @@ class Reckoning:
         self.searches: dict[int, Search] = {}
         self._method = methods.method_for(recipe)
         self._ballots: dict[int, Ballot] = {}
-        self._answers: dict[tuple[Search, ...], Consensus] = {}
+        self._panel = questions.Panel()
         self._space: Space | None = None
 
     def take(self, changed: Mapping[int, Search | None]) -> None:
@@ -46,15 +46,8 @@ class Reckoning:
         else:
             found = self._method.update(change, space, quorum)
 
-        known = self._answers if space is self._space else {}
-        asked = questions.gather(search for search in self.searches.values() if search.question)
-        self._answers = {question: known.get(question) or questions.answer(question, space) for question in asked}
         self._space = space
-        return Consensus(
-            [*found.findings, *(finding for answer in self._answers.values() for finding in answer.findings)],
-            found.links,
-            {user: trust for part in (*self._answers.values(), found) for user, trust in part.trust.items()},
-        )
+        return self._panel.join(found, self.searches, space)
 
     def _refresh_ballots(self, news: Mapping[int, Any], space: Space) -> Change:
         """A ballot also changes when one of its images goes missing, comes back or is first indexed."""

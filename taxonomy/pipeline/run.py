@@ -11,6 +11,7 @@ from cbvir.library.models import LIBRARY_REVISION
 from cbvir.models import Lease
 from feedback.models import FEEDBACK_REVISION
 from taxonomy import chores
+from taxonomy.campaigns.models import ModelVoter
 from taxonomy.consensus.base import Quorum
 from taxonomy.models import Category, Contributor, Progress
 from taxonomy.pipeline import methods, searches
@@ -96,6 +97,6 @@ def _update(memory: _Memory | None, lease: Lease, afresh: bool) -> _Memory | Non
 def _quorum(known: dict[int, searches.Search], people: int) -> Quorum:
     """Where fewer people than the setting asks for have ever taught, it takes them all."""
     ever = set(Contributor.objects.values_list("user", flat=True))
-    newcomers = {search.ballot.user for search in known.values()} - ever
+    newcomers = {search.ballot.user for search in known.values()} - ever - set(ModelVoter.ids())
     Contributor.objects.bulk_create(Contributor(user_id=user) for user in newcomers)
     return Quorum(people=max(1, min(people, Contributor.objects.filter(user__set_aside=None).count())))

@@ -1,91 +1,76 @@
-"""What an image's looks say about its label: its distance to each label's prototype, after a mild whitening."""
+"""Two views of an image's vector: a broad one that tells kinds of thing apart, and a fine one for near twins."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax, logsumexp
 
-from search.space import Ids, Space, Vectors
+from search.space import Ids, Space, Vectors, best, unit
 
-CHUNK = 8192
-SAMPLE = 5000  # images that are enough to fit the whitening and the sharpness
-# Only directions that hold more than about this share of the variance are damped.
+CHUNK = 4096
+SAMPLE = 2000  # images that are enough to fit both views
+DIMENSIONS = 256
+# The broad view damps the directions that hold more than about this share of the variance.
 DAMPED_SHARE = 1 / 150
-# A prototype starts as this many images at the centre, so that one or two examples do not fix it.
-PRIOR_EXAMPLES = 3
-# People's confusions alone make equal classes look unequal, by about this variance of their log sizes.
-SIZE_NOISE = 0.3**2
-MAX_SHARPNESS = 10.0
+# The fine view damps those in which neighbours differ by more than this share: angle, light and background.
+NUISANCE_SHARE = 1 / 150
+NEIGHBOURS = 8
+NEIGHBOUR_WEIGHT = 0.7  # of all an image's neighbours together, against 1 for itself
+BROAD, FINE = 0, 1
+
+
+def spread(count: int, most: int) -> Ids:
+    """Up to `most` positions below `count`, evenly spaced."""
+    return np.linspace(0, count, min(count, most), endpoint=False).astype(np.int64)
+
+
+def in_chunks(count: int) -> Iterator[slice]:
+    return (slice(start, start + CHUNK) for start in range(0, count, CHUNK))
 
 
 @dataclass(frozen=True, eq=False)
 class Looks:
-    """Damps the few dominant directions, which would hide the differences between similar labels."""
+    """Fitted without any label, so it cannot leak one."""
 
     space: Space
     centre: Vectors  # (d,)
-    whitening: Vectors  # (d, d)
+    axes: Vectors  # (d, r)
+    broad: Vectors  # (r,)
+    fine: Vectors  # (r, r)
+    sample: Vectors  # (s, r), in the fine view before smoothing
 
     @classmethod
-    def of(cls, space: Space, answered: Ids) -> "Looks":
-        sample = space.vectors(answered[:: len(answered) // SAMPLE + 1])
-        centre = sample.mean(axis=0)
-        variances, axes = np.linalg.eigh((sample - centre).T @ (sample - centre) / len(sample))
-        # A small sample has few directions, and damping them all would leave every image unlike every other.
-        floor = max(DAMPED_SHARE, 3 / len(sample)) * max(float(variances.sum()), 1e-6)
-        return cls(space, centre, axes * np.sqrt(floor / (variances.clip(0) + floor)))
-
-    def chunks(self, ids: Ids) -> Iterator[tuple[slice, Vectors]]:
-        """Positions in `ids`, with their features."""
-        for start in range(0, len(ids), CHUNK):
-            rows = slice(start, start + CHUNK)
-            yield rows, (self.space.vectors(ids[rows]) - self.centre) @ self.whitening
+    def of(cls, space: Space, ids: Ids) -> "Looks":
+        vectors = space.vectors(ids[spread(len(ids), SAMPLE)])
+        centre = vectors.mean(axis=0)
+        axes, broad = (part[..., -DIMENSIONS:] for part in _damping(vectors - centre, DAMPED_SHARE))
+        plain = unit((vectors - centre) @ axes)
+        fine = np.multiply(*_damping(plain - _neighbour_means(plain, plain), NUISANCE_SHARE))
+        return cls(space, centre, axes, broad, fine, unit(plain @ fine))
 
     def features(self, ids: Ids) -> Vectors:
-        features = np.empty((len(ids), len(self.whitening)), np.float32)
-        for rows, chunk in self.chunks(ids):
-            features[rows] = chunk
+        """Unit vectors, (2, n, r): `BROAD` and `FINE`. Costs n r (d + s)."""
+        features = np.empty((2, len(ids), len(self.broad)), np.float32)
+        for rows in in_chunks(len(ids)):
+            plain = (self.space.vectors(ids[rows]) - self.centre) @ self.axes
+            fine = unit(plain @ self.fine)
+            features[BROAD, rows] = unit(plain * self.broad)
+            features[FINE, rows] = unit(fine + NEIGHBOUR_WEIGHT * _neighbour_means(fine, self.sample))
         return features
 
 
-@dataclass(frozen=True, eq=False)
-class Prototypes:
-    """Each label's weighted mean image."""
-
-    sums: Vectors  # (labels, d)
-    weights: Vectors  # (labels,)
-
-    @classmethod
-    def of(cls, features: Vectors, belief: Vectors) -> "Prototypes":
-        return cls(belief.T @ features, belief.sum(axis=0) + PRIOR_EXAMPLES)
-
-    def distances(self, features: Vectors, share: Vectors | float = 0.0) -> Vectors:
-        """Squared distances, (n, labels), with each image's own `share` of each prototype left out. Costs n d labels.
-
-        Leaving an image out moves the prototype straight away from it, which only scales the distance.
-        """
-        means = self.sums / self.weights[:, None]
-        squares = np.einsum("ij,ij->i", features, features)[:, None] - 2 * features @ means.T + (means**2).sum(axis=1)
-        return squares * (self.weights / (self.weights - share)) ** 2
+def _damping(differences: Vectors, share: float) -> tuple[Vectors, Vectors]:
+    """Principal axes by rising variance, and a factor for each that damps the dominant ones."""
+    variances, axes = np.linalg.eigh(differences.T @ differences)
+    # A small sample has few directions, and damping them all would leave every image unlike every other.
+    floor = max(share, 3 / len(differences)) * max(float(variances.sum()), 1e-6)
+    return axes, np.sqrt(floor / (variances.clip(0) + floor))
 
 
-def log_sizes(belief: Vectors) -> Vectors:
-    """The labels' log prior, (k,), shrunk towards equal sizes so that a label cannot grow just by being large."""
-    sizes = np.log(belief.sum(axis=0) + 1)
-    return sizes * (1 - SIZE_NOISE / max(sizes.var(), SIZE_NOISE))
-
-
-def fit_sharpness(distances: Vectors, sizes: Vectors, log_likelihood: Vectors) -> float:
-    """The factor on the distances under which the answers are most likely: near 0 if looks say nothing."""
-    from scipy.optimize import minimize_scalar
-
-    rows = slice(None, None, len(distances) // SAMPLE + 1)
-    nearness = distances[rows].mean(axis=1, keepdims=True) - distances[rows].astype(float)
-    scale = max(float(nearness.std()), 1e-6)
-
-    def surprise(sharpness: float) -> float:
-        prior = log_softmax(sharpness / scale * nearness + sizes, axis=1)
-        return -logsumexp(prior + log_likelihood[rows], axis=1).sum()
-
-    return float(minimize_scalar(surprise, bounds=(0, MAX_SHARPNESS), options={"xatol": 0.002}).x) / scale
+def _neighbour_means(vectors: Vectors, sample: Vectors) -> Vectors:
+    """The mean of each vector's nearest others in `sample`. In a small sample few others are near."""
+    if not (count := min(NEIGHBOURS, len(sample) // NEIGHBOURS)):
+        return np.zeros_like(vectors)
+    cosines = vectors @ sample.T
+    cosines[cosines > 0.9999] = -1
+    return sample[best(cosines, count)].mean(axis=1)

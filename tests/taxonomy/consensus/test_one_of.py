@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from feedback.votes import NO, SEEN, UNSURE, YES
 from search.space import ExactSpace, unit
 from taxonomy.consensus.one_of import file_images
-from taxonomy.consensus.one_of.looks import Prototypes
+from taxonomy.consensus.one_of.guesses import FALL, RIDGE, Prototypes, Regression, likeness
 
 
 def library(*sizes):
@@ -38,13 +40,30 @@ def crowd(truth, accuracies, per_image):
     ]
 
 
-def test_held_out_distances_equal_a_refit_without_each_image():
+def test_held_out_cosines_equal_a_refit_without_each_image():
     rng = np.random.default_rng(0)
-    features, belief = unit(rng.normal(size=(7, 5))), rng.dirichlet([1, 1, 1], 7)
-    others = [np.delete(belief, i, 0).T for i in range(7)]
-    means = [w @ np.delete(features, i, 0) / (w.sum(axis=1, keepdims=True) + 3) for i, w in enumerate(others)]
-    refit = ((features[:, None] - means) ** 2).sum(axis=2)
-    np.testing.assert_allclose(Prototypes.of(features, belief).distances(features, belief), refit, atol=1e-5)
+    features, belief = unit(rng.normal(size=(7, 5))), rng.dirichlet([9, 1, 1], 7)
+    moved = features - Prototypes.of(features, belief).middle
+    sums = np.array([np.delete(belief, i, 0).T @ np.delete(moved, i, 0) for i in range(7)])
+    refit = (moved[:, None] * sums).sum(axis=2) / np.sqrt((sums**2).sum(axis=2) + 1)
+    np.testing.assert_allclose(Prototypes.of(features, belief).cosines(features, belief), refit, atol=1e-5)
+
+
+def test_the_regression_agrees_with_scikit_learn_held_out_and_on_new_images():
+    rng = np.random.default_rng(0)
+    features, targets = unit(rng.normal(size=(20, 5))), rng.normal(size=(15, 2))
+    known, new, model = features[:15], features[15:], KernelRidge(RIDGE, kernel="rbf", gamma=FALL / 2)
+    regression = Regression.of(known)
+    held_out = cross_val_predict(model, known, targets, cv=LeaveOneOut())
+    np.testing.assert_allclose(regression.held_out(targets), held_out, atol=0.03)
+    predicted = likeness(new, regression.landmarks) @ regression.weights(targets)
+    np.testing.assert_allclose(predicted, model.fit(known, targets).predict(new), atol=0.03)
+
+
+def test_a_no_to_every_label_outvotes_a_yes_as_one_answer():
+    _, space = library(3, 3)
+    none = [(0, user, label, NO) for user in (1, 2) for label in (0, 1)]
+    assert labels_of(file([(0, 0, 0, YES), *none], 2, space), 6)[0] == -1
 
 
 @pytest.mark.parametrize("sizes", [(60, 60, 60), (300, 40, 12)])
@@ -87,8 +106,9 @@ def test_labels_that_looks_cannot_predict_take_no_predicted_members(share):
 
 def test_a_no_rules_a_label_out_and_other_marks_say_nothing():
     _, space = library(3, 3)
-    rows = [(0, 0, 0, NO), (1, 0, 0, NO), (1, 0, 1, NO), (2, 0, 0, SEEN), (3, 0, 1, UNSURE), (4, 0, 0, YES)]
+    rows = [(0, 0, 0, NO), (2, 0, 0, SEEN), (3, 0, 1, UNSURE), (4, 0, 0, YES)]
     assert labels_of(file(rows, 2, space), 6).tolist() == [1, -1, -1, -1, 0, -1]
+    assert labels_of(file([*rows, (0, 0, 1, NO)], 2, space), 6).tolist() == [-1, -1, -1, -1, 0, -1]
 
 
 def test_a_user_counts_once_with_their_latest_answer():

@@ -1,0 +1,37 @@
+"""Which campaigns, and which of their images, a person may know of."""
+
+import numpy as np
+from django.db.models import QuerySet
+
+from cbvir.accounts.models import Role, User
+from cbvir.errors import NotFound
+from cbvir.library.scope import Scope, scope_for
+from search.space import Ids
+from taxonomy.campaigns.models import Campaign, Subject
+
+
+def ids_in(scope: Scope) -> Ids:
+    return np.fromiter(scope.images().order_by("pk").values_list("pk", flat=True), np.int64)
+
+
+def campaigns(actor: User) -> QuerySet[Campaign]:
+    """Newest first. Members know only of those that are not closed."""
+    actor.require(Role.MEMBER)
+    return _within(
+        Campaign.objects.all() if actor.has(Role.CURATOR) else Campaign.objects.filter(is_closed=False), actor
+    )
+
+
+def campaign(actor: User, campaign_id: int) -> Campaign:
+    actor.require(Role.MEMBER)
+    if found := _within(Campaign.objects.filter(pk=campaign_id), actor).first():
+        return found
+    raise NotFound(f"There is no campaign {campaign_id}.")
+
+
+def _within(some: QuerySet[Campaign], actor: User) -> QuerySet[Campaign]:
+    """Leaves out those whose every image is hidden."""
+    if (scope := scope_for(actor)).filters:
+        seen, subjects = ids_in(scope), Subject.objects.filter(campaign__in=some).iterator(20)
+        some = some.filter(pk__in=[subject.pk for subject in subjects if np.isin(subject.array("ids"), seen).any()])
+    return some.order_by("-pk").prefetch_related("choices")
