@@ -1,11 +1,28 @@
 """Work that follows an update or a decision, and that neither waits for."""
 
-from taxonomy.naming import by_looks
+from cbvir import leases
+from taxonomy import seeding, votes
+from taxonomy.naming import by_looks, evidence, renewing
+from taxonomy.review import examining
 
 
 def are_waiting() -> bool:
-    return by_looks.unnamed().exists()
+    return (
+        by_looks.unnamed().exists()
+        or renewing.outdated(evidence.Common()).exists()
+        or votes.are_waiting()
+        or examining.waiting().exists()
+        or seeding.are_waiting()
+    )
 
 
 def finish() -> None:
-    by_looks.name_the_unnamed()
+    """In turns, so that seeding a large vocabulary does not keep a new category without a name."""
+    with leases.exclusive("chores under way", wait=True):
+        is_busy = True
+        while is_busy:
+            if votes.are_waiting():
+                votes.catch_up()
+            renewing.renew()
+            by_looks.name_the_unnamed()
+            is_busy = seeding.seed_some() | examining.examine_some()

@@ -11,14 +11,20 @@ from cbvir import preferences
 from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid, NotFound
 from cbvir.library.models import Image
-from cbvir.library.scope import Scope, scope_for
+from cbvir.library.scope import Scope, common_scope, scope_for
 from cbvir.text import fold
 from search.space import Ids, Vectors
 from taxonomy import merges
 from taxonomy.models import Category, Link, Membership
 from taxonomy.models.category import Categories
+from taxonomy.models.derived import DOUBTFUL
 
 MOST_CANDIDATES = 5000
+SELECTIONS = {
+    "confirmed": Q(origin__gte=Membership.Origin.VOTED),
+    "predicted": Q(origin__lt=Membership.Origin.VOTED),
+    "doubtful": Q(confidence__lt=DOUBTFUL, is_inherited=False),
+}
 
 
 def shown_memberships() -> QuerySet[Membership]:
@@ -27,10 +33,14 @@ def shown_memberships() -> QuerySet[Membership]:
 
 def visible(actor: User) -> Categories:
     """The proposed and approved categories that this person may know of. Every list of categories starts here."""
-    shown = Category.objects.shown()
-    if not actor.has(Role.CURATOR) and preferences.get("proposals") == "hidden":
-        shown = shown.filter(verdict=Category.Verdict.APPROVED)
-    return _within(shown, scope_for(actor))
+    return _within(_published_to(actor), scope_for(actor))
+
+
+def _published_to(actor: User | None) -> Categories:
+    """Whatever their members. None stands for anybody."""
+    if (actor and actor.has(Role.CURATOR)) or preferences.get("proposals") == "shown":
+        return Category.objects.shown()
+    return Category.objects.filter(verdict=Category.Verdict.APPROVED)
 
 
 def known(actor: User) -> Categories:
@@ -93,20 +103,47 @@ def links(among: Collection[int] | None = None) -> list[tuple[int, int]]:
     return edges if among is None else bridged(edges, set(among))
 
 
-def members(of: Category, scope: Scope) -> QuerySet[Membership]:
-    own = memberships_in(scope).filter(category=of).select_related("image__location")
+def members(of: Category, scope: Scope, which: str = "") -> QuerySet[Membership]:
+    """Surest first: all of them, or one of `SELECTIONS`."""
+    if which and which not in SELECTIONS:
+        raise Invalid(f"Members can be narrowed to: {', '.join(SELECTIONS)}.")
+    own = memberships_in(scope).filter(SELECTIONS.get(which, Q()), category=of).select_related("image__location")
     return own.order_by("-confidence", "image")
 
 
-def unfiled(scope: Scope) -> QuerySet[Image]:
-    return scope.images().exclude(Exists(shown_memberships().filter(image=OuterRef("pk"))))
+def filing(actor: User) -> QuerySet[Membership]:
+    """For a subquery on images: their places in the visible categories. A guess from a name files nothing."""
+    own = Membership.objects.filter(image=OuterRef("pk")).exclude(origin=Membership.Origin.SEEDED)
+    # The image is one that the person may see, so its categories have nothing to hide.
+    return own.filter(category__in=_published_to(actor))
 
 
-def in_category(category_id: str) -> Q:
-    if not (category_id.isdecimal() and Category.objects.filter(pk=int(category_id[:20])).exists()):
-        raise Invalid(f"There is no category with the id {category_id!r}.")
-    heir = merges.heirs().get(int(category_id), int(category_id))
-    return Q(pk__in=Membership.objects.filter(category=heir).values("image"))
+def unfiled(actor: User) -> QuerySet[Image]:
+    return scope_for(actor).listed().images().exclude(Exists(filing(actor)))
+
+
+def in_category(id_or_name: str) -> Q:
+    """The search filter. It is not told who asks, so it must not tell a hidden category from one that never was."""
+    if id_or_name.isdecimal() and Category.objects.filter(pk=int(id_or_name[:18])).exists():
+        found = [merges.heirs().get(int(id_or_name), int(id_or_name))]
+    else:
+        names, wanted = (
+            _published_to(None).values_list("pk", "given_name", "suggested_name", "synonyms"),
+            fold(id_or_name),
+        )
+        found = [pk for pk, given, suggested, rest in names if wanted in map(fold, [given or suggested, *rest])]
+        if not (found or common_scope().filters):
+            raise Invalid(f"There is no category {id_or_name!r}.")
+    own = Membership.objects.filter(category__in=found)
+    if not id_or_name.isdecimal() and common_scope().filters:
+        # Seeds in the open would give away the name of a category whose real members are hidden.
+        firm = Membership.objects.filter(category=OuterRef("category")).exclude(origin=Membership.Origin.SEEDED)
+        own = own.filter(~Q(origin=Membership.Origin.SEEDED) | ~Exists(firm))
+    return Q(pk__in=own.values("image"))
+
+
+def _taught() -> QuerySet[Membership]:
+    return shown_memberships().exclude(origin=Membership.Origin.SEEDED)
 
 
 class StoredCrowd:
@@ -114,7 +151,7 @@ class StoredCrowd:
 
     def memberships(self, ids: Ids) -> tuple[Ids, Vectors]:
         distinct, position = np.unique(ids, return_inverse=True)
-        rows = shown_memberships().filter(image__in=distinct.tolist()).values_list("image", "category", "confidence")
+        rows = _taught().filter(image__in=distinct.tolist()).values_list("image", "category", "confidence")
         images, categories, confidence = np.array(list(rows), float).reshape(-1, 3).T
         found, column = np.unique(categories.astype(np.int64), return_inverse=True)
         table = np.zeros((len(distinct), len(found)), np.float32)
@@ -122,5 +159,5 @@ class StoredCrowd:
         return found, table[position]
 
     def members(self, category: int) -> Ids:
-        rows = Membership.objects.filter(category=category).order_by("-confidence", "image")
+        rows = _taught().filter(category=category).order_by("-confidence", "image")
         return np.array(rows.values_list("image", flat=True)[:MOST_CANDIDATES], np.int64)

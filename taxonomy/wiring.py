@@ -6,6 +6,7 @@ from django import forms
 from django.dispatch import receiver
 
 from cbvir import preferences
+from cbvir.accounts.signals import access_changed
 from cbvir.celery import wake
 from cbvir.library.signals import images_purged, ingest_finished
 from feedback import crowd
@@ -76,6 +77,14 @@ def catch_up_here(**_: Any) -> None:
     from taxonomy.pipeline import run  # its mathematics would slow every command's start
 
     run.finish()
+
+
+@receiver(access_changed)
+def withdraw_names(**_: Any) -> None:
+    from taxonomy.naming import renewing  # it would slow every command's start
+
+    renewing.withdraw()
+    wake("taxonomy.tasks.update")
 
 
 @receiver(images_purged)

@@ -2,7 +2,7 @@
 
 from taxonomy.decisions.binding import pin
 from taxonomy.decisions.editing import STATUSES, create, edit, named
-from taxonomy.decisions.history import history, undo
+from taxonomy.decisions.history import described, history, undo
 from taxonomy.decisions.importing import Entry, Outcome, import_categories
 from taxonomy.decisions.people import set_aside
 from taxonomy.decisions.reshaping import merge, split
@@ -13,6 +13,7 @@ __all__ = [
     "Entry",
     "Outcome",
     "create",
+    "described",
     "edit",
     "history",
     "import_categories",

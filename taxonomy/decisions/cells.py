@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from django.db.models import F
+from django.db.models import F, Manager
 
 from feedback.models import Mark, Session
 from taxonomy import merges, rows
@@ -43,7 +43,8 @@ def _by_category(cells: Cells) -> dict[int, Cells]:
 
 def _fields(cells: Cells, touched: Touched) -> Cells:
     wanted, heirs = _by_category(cells), merges.heirs()
-    before, alike, names = {}, defaultdict(list), []
+    before: Cells = {}
+    alike, names = defaultdict(list), []
     for pk, category in Category.objects.in_bulk(list(wanted)).items():
         before |= {f"{pk}:{name}": getattr(category, name) for name in wanted[pk]}
         changes = {name: value for name, value in wanted[pk].items() if value != getattr(category, name)}
@@ -66,7 +67,7 @@ def _fields(cells: Cells, touched: Touched) -> Cells:
 
 def _parents(cells: Cells, touched: Touched) -> Cells:
     before: Cells = {child: [] for child in cells}
-    for batch in rows.batches(cells):
+    for batch in rows.batches(map(int, cells)):
         placements = Placement.objects.filter(child__in=batch)
         for parent, child in placements.values_list("parent", "child"):
             before[str(child)].append(parent)
@@ -85,13 +86,19 @@ def _rulings(cells: Cells, touched: Touched) -> Cells:
             Ruling, RULING_COLUMNS, ((category, int(image), *ruling) for image, ruling in wanted.items() if ruling)
         )
         settling.touch(touched, category, images)
+        # See `searches._overruled`.
+        removals = [
+            int(i) for i, now in wanted.items() if any(r and not r[0] for r in (now, before[f"{category}:{i}"]))
+        ]
+        liked = Mark.objects.filter(session__pin__category=category, value=Mark.Value.YES)
+        binding.announce({session for (session,) in rows.about(liked, np.array(removals), "session")})
         Category.objects.filter(pk=category).update(seeded_for="")
     return before
 
 
 def _pins(cells: Cells, touched: Touched) -> Cells:
     before: Cells = dict.fromkeys(cells)
-    for batch in rows.batches(cells):
+    for batch in rows.batches(map(int, cells)):
         pins = Pin.objects.filter(pk__in=batch)
         before |= {str(pin.pk): pin.category_id for pin in pins}
         pins.delete()
@@ -100,25 +107,25 @@ def _pins(cells: Cells, touched: Touched) -> Cells:
     return before
 
 
-def _flags(model: type[Dismissal] | type[SetAside], cells: Cells) -> Cells:
+def _flags(table: Manager[Any], cells: Cells) -> Cells:
     """A row stands for True."""
     raised = set()
     for batch in rows.batches(cells):
-        raised |= {str(pk) for pk in model.objects.filter(pk__in=batch).values_list("pk", flat=True)}
-        model.objects.filter(pk__in=batch).delete()
+        raised |= {str(pk) for pk in table.filter(pk__in=batch).values_list("pk", flat=True)}
+        table.filter(pk__in=batch).delete()
     for key in cells:
         if cells[key]:
-            model.objects.create(pk=key)
+            table.create(pk=key)
     return {key: key in raised for key in cells}
 
 
 def _set_aside(cells: Cells, touched: Touched) -> Cells:
-    theirs = Session.objects.teaching().filter(user__in=list(cells))
+    theirs = Session.objects.teaching().filter(user__in=[int(user) for user in cells])
     binding.announce(theirs.values_list("pk", flat=True))
     votes = Mark.objects.filter(session__in=theirs, session__poll__isnull=False)
     for category, image in votes.values_list("session__poll__category", "image"):
         settling.touch(touched, category, np.array([image]))
-    return _flags(SetAside, cells)
+    return _flags(SetAside.objects, cells)
 
 
 _WRITERS: dict[str, Callable[[Cells, Touched], Cells]] = {
@@ -126,6 +133,6 @@ _WRITERS: dict[str, Callable[[Cells, Touched], Cells]] = {
     PARENTS: _parents,
     RULINGS: _rulings,
     PINS: _pins,
-    DISMISSALS: lambda cells, _: _flags(Dismissal, cells),
+    DISMISSALS: lambda cells, _: _flags(Dismissal.objects, cells),
     SET_ASIDE: _set_aside,
 }

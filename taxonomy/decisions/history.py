@@ -1,11 +1,13 @@
 """Past decisions, and taking one back."""
 
+from typing import Any
+
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from cbvir import log
-from cbvir.accounts.models import Role, User
+from cbvir.accounts.models import OPERATOR, Role, User
 from cbvir.errors import Conflict, NotFound
 from cbvir.library.scope import scope_for
 from taxonomy import queries
@@ -20,8 +22,21 @@ def history(actor: User, category: Category | None = None) -> QuerySet[Decision]
     actor.require(Role.CURATOR)
     decisions = category.decisions.all() if category else Decision.objects.all()
     if scope_for(actor).filters:
-        decisions = decisions.exclude(categories__in=Category.objects.exclude(pk__in=queries.known(actor)))
+        hidden = Category.objects.filter(decisions=OuterRef("pk")).exclude(pk__in=queries.known(actor))
+        decisions = decisions.exclude(Exists(hidden))
     return decisions.select_related("actor", "undone_by", "person").defer("before").order_by("-pk")
+
+
+def described(decision: Decision) -> dict[str, Any]:
+    return {
+        "id": decision.pk,
+        "time": decision.time,
+        "by": (decision.actor or OPERATOR).name,
+        "action": decision.action,
+        "summary": f"{decision.person.name}: {decision.summary}" if decision.person else decision.summary,
+        "undone": decision.undone,
+        "undone_by": (decision.undone_by or OPERATOR).name if decision.undone else None,
+    }
 
 
 @transaction.atomic

@@ -19,4 +19,4 @@ def set_aside(actor: User, user_id: int, is_set_aside: bool = True) -> Decision:
         raise Conflict(f"The marks of {person.name} {'are already' if is_set_aside else 'are not'} set aside.")
     draft.decision.person = person
     draft.cells[cells.SET_ASIDE][str(person.pk)] = is_set_aside
-    return draft.commit("set_aside", "Marks set aside" if is_set_aside else "Marks restored")
+    return draft.commit("set_aside", "marks set aside" if is_set_aside else "marks restored")

@@ -7,10 +7,10 @@ from functools import partial
 from cbvir.accounts.models import Role, User
 from cbvir.library.models import Image, Source
 from cbvir.library.scope import Scope, scope_for
-from taxonomy import merges, queries, standings
+from taxonomy import queries, standings
 from taxonomy.exchange.models import Identity
 from taxonomy.exchange.records import NO, UNSURE, Concept, Filing, Picture, Snapshot
-from taxonomy.models import Backing, Category, Membership, Pin, Poll, Ruling
+from taxonomy.models import Membership
 
 BATCH = 2000
 DETAILS = ("format", "title", "caption", "creator", "credit", "rights", "reference", "date", "keywords")
@@ -30,14 +30,6 @@ def snapshot(actor: User, *, with_non_members: bool = False) -> Snapshot:
     }
     scheme = Identity.own().scheme.urn
     return Snapshot(scheme, "", concepts, partial(_pictures, scope_for(actor), concepts, with_non_members))
-
-
-def judged(among: Container[int]) -> list[Category]:
-    """Those that have marks, or that a curator has removed an image from."""
-    tables = (Backing.objects, Pin.objects, Poll.objects, Ruling.objects.filter(belongs=False))
-    heirs = merges.heirs()
-    ids = {heirs.get(pk, pk) for table in tables for pk in table.values_list("category", flat=True).distinct()}
-    return [category for category in Category.objects.order_by("pk") if category.pk in ids and category.pk in among]
 
 
 def _pictures(scope: Scope, categories: Container[int], with_non_members: bool) -> Iterator[Picture]:
@@ -71,8 +63,8 @@ def _members(first: int, last: int, categories: Container[int]) -> dict[int, dic
 
 def _non_members(scope: Scope, categories: Container[int]) -> dict[int, dict[int, Filing]]:
     found: dict[int, dict[int, Filing]] = defaultdict(dict)
-    for category in judged(categories):
-        for standing in standings.of(category, scope):
+    for category, labels in standings.judged(categories).items():
+        for standing in standings.of(category, scope, labels):
             if standing.state in (NO, UNSURE):
                 found[standing.image][category.pk] = Filing(category.pk, standing.state, standing.source)
     return found

@@ -13,7 +13,6 @@ from cbvir.library.scope import Scope
 from cbvir.tables import write_table
 from feedback.models import Goal, Mark
 from taxonomy import standings
-from taxonomy.exchange import live
 from taxonomy.exchange.models import Identity
 from taxonomy.exchange.records import Snapshot
 
@@ -49,9 +48,9 @@ def _votes(scope: Scope, snapshot: Snapshot) -> Iterator[Vote]:
     key = Identity.own().pseudonym_key.hex
     pseudonym = cache(lambda user: f"w-{salted_hmac('worker', str(user), key, algorithm='sha256').hexdigest()[:12]}")
     uses = Counter(concept.name for concept in snapshot.concepts.values())
-    for category in live.judged(snapshot.concepts):
+    for category, labels in standings.judged(snapshot.concepts).items():
         name = category.name if uses[category.name] == 1 else f"{category.name} ({category.pk})"
-        marks = standings.marks_on(category).filter(Exists(scope.images().filter(pk=OuterRef("image"))))
+        marks = standings.marks_on(category, labels).filter(Exists(scope.images().filter(pk=OuterRef("image"))))
         for user, goal, question, value, time, image, *place in marks.values_list(*FIELDS).iterator():
             if goal == Goal.ONE_OF and value == Mark.Value.YES:
                 yield Vote(f"one-of-{question}", image, pseudonym(user), time, name, "", *place)

@@ -1,6 +1,16 @@
 from taxonomy.models.category import TAXONOMY_REVISION, Category
 from taxonomy.models.decided import Decision, Dismissal, Pin, Placement, Poll, Ruling, SetAside
-from taxonomy.models.derived import Backing, Contributor, CrowdLink, Hint, Link, MemberSet, Membership, Progress
+from taxonomy.models.derived import (
+    Backing,
+    Contributor,
+    CrowdLink,
+    Hint,
+    Link,
+    MemberSet,
+    Membership,
+    NameVector,
+    Progress,
+)
 
 __all__ = [
     "TAXONOMY_REVISION",
@@ -14,6 +24,7 @@ __all__ = [
     "Link",
     "MemberSet",
     "Membership",
+    "NameVector",
     "Pin",
     "Placement",
     "Poll",

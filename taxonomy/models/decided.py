@@ -90,6 +90,7 @@ class Poll(models.Model):
 
     session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="poll")
     category = models.ForeignKey(Category, models.CASCADE, related_name="polls")
+    settled = models.BigIntegerField(default=0)  # the session's revision that the memberships reflect
 
     def __str__(self) -> str:
         return f"votes on category {self.category_id}"

@@ -121,6 +121,17 @@ class Hint(models.Model):
         return f"a hint about category {self.category_id}"
 
 
+class NameVector(models.Model):
+    """What a category's name means to the text model, kept because a vocabulary has thousands."""
+
+    category = models.OneToOneField(Category, models.CASCADE, primary_key=True, related_name="+")
+    made_from = models.TextField()  # the model's version and the name
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return self.made_from
+
+
 class Contributor(models.Model):
     """Somebody who has ever given a mark that teaches, and how far the consensus trusts them."""
 

@@ -11,12 +11,15 @@ from search.space import Ids
 from taxonomy import members, rows
 from taxonomy.members import Members
 from taxonomy.models import Category, MemberSet, Membership, Ruling
+from taxonomy.pipeline import searches
 
 Origin = Membership.Origin
 COLUMNS = ("image", "confidence", "origin", "is_inherited")
 
 # By how many the disputes must outnumber the confirmations to remove a member that searches voted for.
 DISPUTES_AGAINST_VOTES = 2
+# The confidence of a member that stays although it is disputed, which brings it before a curator.
+CONTESTED = 0.5
 
 
 def stored(category: int, images: Ids | None = None) -> Members:
@@ -68,7 +71,7 @@ def _inherited(children: dict[int, bool], images: Ids | None) -> Members:
 
 
 def _after_votes(gathered: Members, family: Sequence[int], images: Ids | None) -> Members:
-    marks = Mark.objects.filter(session__poll__category__in=family, session__user__set_aside=None)
+    marks = Mark.objects.filter(session__in=searches.counted().filter(poll__category__in=family))
     voters: dict[int, dict[int, str]] = defaultdict(dict)
     for image, user, value in rows.about(marks.order_by("time"), images, "image", "session__user", "value"):
         voters[image][user] = value
@@ -79,8 +82,11 @@ def _after_votes(gathered: Members, family: Sequence[int], images: Ids | None) -
     needed = np.where(
         np.isin(voted_on, gathered["image"][gathered["origin"] >= Origin.VOTED]), DISPUTES_AGAINST_VOTES, 1
     )
-    confirmed = members.of(voted_on[yes > no], ((yes + 1) / (yes + no + 2))[yes > no], Origin.VOTED)
-    return members.union([members.without(gathered, voted_on[no - yes >= needed]), confirmed])
+    confirmed = members.of(voted_on[yes > no], ((yes + 2) / (yes + no + 3))[yes > no], Origin.VOTED)
+    kept = members.union([members.without(gathered, voted_on[no - yes >= needed]), confirmed])
+    contested = np.isin(kept["image"], voted_on[(no >= yes) & (no > 0)])
+    kept["confidence"][contested] = np.minimum(kept["confidence"][contested], CONTESTED)
+    return kept
 
 
 def _after_rulings(wanted: Members, category: int, images: Ids | None) -> Members:

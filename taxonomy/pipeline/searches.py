@@ -1,18 +1,20 @@
 """The sessions that teach, as the pipeline holds them in memory."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
 
 import numpy as np
+from django.db.models import Exists, OuterRef
 
 from feedback.models import Goal, Mark, Session, Sessions
 from feedback.votes import NO, OF_MARK, YES
 from search.space import Space
 from taxonomy import anchors
 from taxonomy.consensus.base import Ballot
-from taxonomy.models import Pin, Poll
+from taxonomy.models import Category, Pin, Poll, Ruling
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,18 @@ def counted() -> Sessions:
     return Session.objects.teaching().filter(user__set_aside=None)
 
 
+def _overruled(sessions: Sessions) -> dict[int, list[int]]:
+    """By session, its yeses to images that a curator took out of its category, which must stop teaching that look."""
+    removed = Ruling.objects.filter(category=OuterRef("session__pin__category"), image=OuterRef("image"), belongs=False)
+    pinned = sessions.filter(pin__category__in=Ruling.objects.filter(belongs=False).values("category"))
+    images = defaultdict(list)
+    for session, image in Mark.objects.filter(Exists(removed), session__in=pinned, value=Mark.Value.YES).values_list(
+        "session", "image"
+    ):
+        images[session].append(image)
+    return images
+
+
 def changed_since(revision: int) -> dict[int, Search | None]:
     """By session id. None for one that no longer teaches anything."""
     changed = Session.objects.filter(revision__gt=revision)
@@ -43,12 +57,15 @@ def changed_since(revision: int) -> dict[int, Search | None]:
     sessions = teaching.in_bulk()
     pins = dict(Pin.objects.filter(session__in=teaching).values_list("session", "category__anchor"))
     polls = {poll.pk: poll.category for poll in Poll.objects.filter(session__in=teaching).select_related("category")}
-    anchor_of = anchors.Names()
+    anchor_of, overruled = anchors.Names(), _overruled(teaching)
+    approved = set(Category.objects.filter(verdict=Category.Verdict.APPROVED).values_list("anchor", flat=True))
 
     marks = Mark.objects.filter(session__in=teaching).order_by("session", "image")
     for pk, rows in groupby(marks.values_list("session", "image", "value", "prompted").iterator(20_000), itemgetter(0)):
         _, images, values, prompted = zip(*rows, strict=True)
         votes = np.array([OF_MARK[value] for value in values], np.int8)
+        if pk in overruled:
+            votes[np.isin(images, overruled[pk])] = NO
         if not (session := sessions.get(pk)) or not np.isin(votes, (YES, NO)).any():
             continue
         if pk not in polls:
@@ -57,9 +74,9 @@ def changed_since(revision: int) -> dict[int, Search | None]:
             anchor = polls[pk].anchor
         else:
             continue  # with no anchor to hold the category together, these votes would be taken for another
-        ballot = Ballot(
-            pk, session.user_id, np.array(images), votes, np.array(prompted), anchor, session.saved or pk in pins
-        )
+        is_vouched = session.saved or pk in pins or (pk not in polls and anchor in approved)
+        query = (session.text, tuple(session.examples))
+        ballot = Ballot(pk, session.user_id, np.array(images), votes, np.array(prompted), anchor, is_vouched, query)
         question = session.question if session.goal == Goal.ONE_OF else ""
         searches[pk] = Search(ballot, session.text, session.label, question, session.last_marked or session.started)
     return searches
