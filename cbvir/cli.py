@@ -12,17 +12,38 @@ A self-hosted image library that organises itself from the way people search it.
 
 Usage: cbvir COMMAND [OPTIONS]
 
+Pictures
   serve        Run the site and its worker, and index folders meanwhile
   ingest       Add or rescan a folder
-  sources      List, pause, exclude, move or purge folders, and retry files
-  search       Search by words or by an example
-  images       Export the list of images
+  sources      Add IIIF and URL lists; list, pause, exclude, move or purge sources
+  search       Search by words, examples or colours
+  images       Export the list of images, and correct captions and credits
+  duplicates   List duplicates, and keep one or dismiss the group
+
+Marks and categories
   feedback     Import and export marks
-  taxonomy     Export or rebuild the categories
-  user         Add people and make API tokens
+  category     Review and edit categories
+  campaign     Ask people about pictures, and audit a category
+  taxonomy     Import, export, release or rebuild the categories
+  evaluate     Compare learners and descriptors on a folder sorted into sub-folders
+  simulate     Watch a simulated crowd grow a hierarchy, in a library of its own
+
+Administration
+  user         Manage people and make API tokens
+  collection   Choose who may see which sources
   settings     Show and change the library's settings
   model        Show or change the embedding model
   descriptors  Compute the descriptors that the papers' methods need
+  regions      Turn the index of regions on or off for a collection
+  backup       Write the whole library to one file
+  restore      Fill an empty library from a backup
+  doctor       Check the set-up, and name the fix for each fault
+  status       Print the queues, the work that waits and the failed jobs
+
+Production
+  web          Run the site alone
+  worker       Run a worker
+  beat         Run the timer that wakes the workers
 
 `cbvir COMMAND --help` says more. CBVIR_HOME names the library's folder; it is now {home}
 """

@@ -162,6 +162,7 @@ CHECKS = ["search.doctor.check_model"]
 # In order. Each names an object that fits `cbvir.library.stages.Stage`.
 INGEST_STAGES = [
     "cbvir.library.ingest.scanning.SCANNING",
+    "cbvir.library.ingest.fetching.FETCHING",
     "cbvir.library.ingest.describing.DESCRIBING",
     "cbvir.library.ingest.decoding.DECODING",
     "search.building.EMBEDDING",
