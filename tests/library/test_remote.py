@@ -21,7 +21,8 @@ from cbvir.library.remote import adding, downloads, iiif, spool, web
 from cbvir.library.scope import scope_for
 from tests.library.servers import collection, manifest, serving
 from tests.library.shelves import ids, image_at, indexed, photo
-from tests.support.searching import ids_of, start
+from tests.support.searching import SESSIONS, ids_of, start
+from tests.support.site import eventually
 
 
 @pytest.fixture
@@ -256,3 +257,15 @@ def test_only_an_admin_adds_one_and_a_wrong_address_adds_nothing(server, person,
     assert "<b>" not in log_in(admin).post("/sources/", form, follow=True).text
     terminal.finish_indexing()
     assert len(ids()) == 3
+
+
+@pytest.mark.server
+def test_the_worker_indexes_a_remote_source_and_an_upload(site):
+    admin = site.client("ada", "admin")
+    with serving() as remote, site.serving():
+        remote.pages |= {"/top": manifest(3, "Atlas", {"a": f"{remote.url}/0.jpg"}), "/0.jpg": photo(0)}
+        admin.post("/api/v1/sources/", {"iiif": f"{remote.url}/top", "allowed_hosts": [remote.host]}).raise_for_status()
+        upload = admin.post("/api/v1/uploads/", files={"file": ("b.jpg", photo(1))}).json()["results"][0]["image"]
+        eventually(lambda: len(admin.post(SESSIONS, {}).json().get("page", [])) == 2)
+        assert [hit["path"] for hit in start(admin, examples=[upload["id"]])["page"]] == ["a.jpg"]
+        eventually(lambda: not any(site.home.glob("files/fetched/*")))
