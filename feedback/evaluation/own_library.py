@@ -56,4 +56,6 @@ def _move_in(own_home: Path) -> None:
     os.environ["CBVIR_HOME"] = str(own_home)
     home.create(own_home)
     set_up_django()
-    home.migrate(own_home)
+    from cbvir.operations import schema  # it needs Django's set-up
+
+    schema.upgrade()
