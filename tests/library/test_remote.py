@@ -26,9 +26,7 @@ from tests.support.site import eventually
 
 
 @pytest.fixture
-def server(library, monkeypatch, settings):
-    if not any("FETCHING" in name for name in settings.INGEST_STAGES):  # TEMPORARY
-        settings.INGEST_STAGES = ["cbvir.library.ingest.fetching.FETCHING", *settings.INGEST_STAGES]  # TEMPORARY
+def server(library, monkeypatch):
     preferences.change(OPERATOR, {"remote_requests_per_second": 1000})
     monkeypatch.setattr(fetching, "RETRY_SECONDS", (0,))
     with serving() as server:
