@@ -3,7 +3,6 @@
 import re
 import shutil
 import sqlite3
-import subprocess
 from contextlib import closing
 
 import pytest
@@ -11,7 +10,7 @@ from playwright.sync_api import expect
 
 from cbvir.home import DATABASE
 from tests.support.drawings import SUBJECTS, drawing
-from tests.support.site import COMMAND, Site, eventually
+from tests.support.site import Site, eventually
 
 pytestmark = pytest.mark.server
 
@@ -72,9 +71,7 @@ def test_simulate_prints_the_categories_that_grew(user, folder):
 
 @pytest.mark.browser
 def test_a_newcomer_watches_the_categories_appear(user, folder, new_page):
-    words = ["simulate", folder, "--port", user.port, "--no-browser", "--searches", 6, "--pause", 100]
-    with user.log.open("w") as log:
-        running = subprocess.Popen([*COMMAND, *map(str, words)], env=user.environment, stderr=log)
+    running = user.spawn("simulate", folder, "--port", user.port, "--no-browser", "--searches", 6, "--pause", 100)
     try:
         link = eventually(lambda: re.search(r"password at (http\S+)", user.log.read_text()), 120)[1]
         assert "Another command" in user.attempt("simulate", folder).stderr
