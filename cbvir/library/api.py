@@ -4,11 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from cbvir.api import Endpoint
-from cbvir.celery import wake
-from cbvir.errors import Unavailable
-from cbvir.library import previews, reading, thumbnails
-from cbvir.library.kinds import original_of
-from cbvir.library.models import Image
+from cbvir.library import originals, previews
 from cbvir.library.reports import linked_image_data
 from cbvir.library.scope import scope_for
 
@@ -31,7 +27,7 @@ class Thumbnail(Endpoint):
     def get(self, request: Request, pk: int) -> HttpResponseBase:
         image = scope_for(self.actor).image(pk)
         etag = f'"{image.picture}"'
-        response = get_conditional_response(request, etag) or _jpeg(_thumbnail_of(image))
+        response = get_conditional_response(request, etag) or _jpeg(previews.small(image))
         return _cacheable(response, etag, is_versioned=request.GET.get("v") == image.picture[:12])
 
 
@@ -43,35 +39,18 @@ class Preview(Endpoint):
             return _cacheable(unchanged, etag)
         if jpeg := previews.preview_of(image):
             return _cacheable(_jpeg(jpeg), etag)
-        return _cacheable(_jpeg(_thumbnail_of(image)), f'"{image.picture}"')
+        return _cacheable(_jpeg(previews.small(image)), f'"{image.picture}"')
 
 
 class Original(Endpoint):
     def get(self, request: Request, pk: int) -> HttpResponseBase:
         image = scope_for(self.actor).image(pk)
-        try:
-            file = original_of(image.location).open()
-            if reading.sample_of(file) != image.sample:
-                file.close()
-                raise Unavailable("The original has changed since the last rescan.")
-            file.seek(0)
-        except OSError as error:
-            raise Unavailable("The original cannot be reached now. Its folder or server may be away.") from error
+        file = originals.opened(image)
         name = "".join(character if character.isprintable() else "_" for character in image.name)
         # Its name could make a browser take it for a page.
         response = FileResponse(file, as_attachment=True, filename=name, content_type="application/octet-stream")
         patch_cache_control(response, private=True, no_cache=True)
         return response
-
-
-def _thumbnail_of(image: Image) -> bytes:
-    if image.picture:
-        try:
-            return thumbnails.read(image.picture)
-        except FileNotFoundError:
-            thumbnails.discard(image)
-            wake("cbvir.library.tasks.decode")
-    raise Unavailable(f"The thumbnail of image {image.pk} is still to be made.")
 
 
 def _jpeg(data: bytes) -> HttpResponse:

@@ -146,6 +146,7 @@ class Image(Claimable):
         indexes = [
             models.Index(fields=["picture", "pace"], name="image_by_picture"),
             models.Index(fields=["width", "height"], name="image_by_shape"),
+            models.Index(fields=["taken", "id"], name="image_by_date"),
         ]
 
     def __str__(self) -> str:

@@ -8,7 +8,9 @@ from django import forms
 from django.conf import settings
 
 from cbvir import preferences
-from cbvir.library import reading
+from cbvir.celery import wake
+from cbvir.errors import Unavailable
+from cbvir.library import reading, thumbnails
 from cbvir.library.ingest.decoding import is_of
 from cbvir.library.kinds import original_of
 from cbvir.library.models import Image, Location
@@ -42,6 +44,17 @@ def preview_of(image: Image) -> bytes | None:
     with suppress(OSError):  # a full disk only costs the caching
         _keep(_file_of(result.checksum), result.jpeg)
     return result.jpeg
+
+
+def small(image: Image) -> bytes:
+    """The thumbnail. Raises `Unavailable` until there is one, and has a lost one made again."""
+    if image.picture:
+        try:
+            return thumbnails.read(image.picture)
+        except FileNotFoundError:
+            thumbnails.discard(image)
+            wake("cbvir.library.tasks.decode")
+    raise Unavailable(f"The thumbnail of image {image.pk} is still to be made.")
 
 
 def forget(checksum: str) -> None:
