@@ -33,7 +33,7 @@ def judged(among: Container[int]) -> dict[Category, list[str]]:
 def _labels() -> dict[int, list[str]]:
     """By category. A session with one of its labels is about it, even where it is too slight to back it."""
     labels, anchor_of = defaultdict(list), anchors.Names()
-    if used := list(searches.counted().filter(pin=None, poll=None).exclude(label="").values_list("label").distinct()):
+    if used := list(searches.by_people().filter(pin=None, poll=None).exclude(label="").values_list("label").distinct()):
         owners, heirs = dict(Category.objects.exclude(anchor="").values_list("anchor", "pk")), merges.heirs()
         for (label,) in used:
             if owner := owners.get(anchor_of(label)):
@@ -47,7 +47,7 @@ def marks_on(category: Category, labels: list[str] | None = None) -> QuerySet[Ma
     behind = Q(label__in=_labels()[category.pk] if labels is None else labels, pin=None, poll=None)
     for model in (Backing, Pin, Poll):
         behind |= Q(pk__in=model.objects.filter(category__in=family).values("session"))
-    return Mark.objects.filter(session__in=searches.counted().filter(behind)).exclude(value=Mark.Value.SEEN)
+    return Mark.objects.filter(session__in=searches.by_people().filter(behind)).exclude(value=Mark.Value.SEEN)
 
 
 def of(category: Category, scope: Scope, labels: list[str] | None = None, *, only: int | None = None) -> list[Standing]:

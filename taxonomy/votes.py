@@ -11,7 +11,7 @@ from cbvir.accounts.models import Role, User
 from cbvir.errors import Conflict, Invalid
 from cbvir.library.scope import scope_for
 from feedback import standing
-from feedback.models import Mark, Session
+from feedback.models import Goal, Mark, Session
 from taxonomy import merges, queries
 from taxonomy.models import Category, Poll
 from taxonomy.pipeline import settling
@@ -30,7 +30,7 @@ def vote(actor: User, category_id: int, image_id: int, mark: str | None) -> None
     if not category.is_shown:
         raise Conflict(f"“{category.name}” is {category.status}, so it takes no votes.")
     _settle(_out_of_step().filter(session__user=actor))
-    polls = Poll.objects.filter(category__in=merges.family(category.pk), session__user=actor)
+    polls = _own_polls(actor, category)
     for poll in polls.select_related("session"):
         standing.retract(actor, poll.session, image=image)
     if mark:
@@ -43,7 +43,7 @@ def vote(actor: User, category_id: int, image_id: int, mark: str | None) -> None
 
 
 def own_vote(actor: User, category: Category, image_id: int) -> str | None:
-    own = Mark.objects.filter(session__poll__category__in=merges.family(category.pk), session__user=actor.pk)
+    own = Mark.objects.filter(session__poll__in=_own_polls(actor, category))
     return own.filter(image=image_id).order_by("time").values_list("value", flat=True).last()
 
 
@@ -56,6 +56,12 @@ def catch_up() -> None:
     """For votes that changed some other way, such as a mark retracted through its session."""
     settling.lock()
     _settle(_out_of_step())
+
+
+def _own_polls(actor: User, category: Category) -> QuerySet[Poll]:
+    """Not their answers to an audit, which only the audit changes."""
+    polls = Poll.objects.filter(category__in=merges.family(category.pk), session__goal=Goal.CATEGORY)
+    return polls.filter(session__user=actor.pk or 0)
 
 
 def _out_of_step() -> QuerySet[Poll]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from django.db.models import F, Manager
+from django.db.models import Exists, F, Manager, OuterRef
 
 from feedback.models import Mark, Session
 from taxonomy import merges, rows
@@ -77,23 +77,35 @@ def _parents(cells: Cells, touched: Touched) -> Cells:
 
 
 def _rulings(cells: Cells, touched: Touched) -> Cells:
-    before = dict.fromkeys(cells)
-    for category, wanted in _by_category(cells).items():
-        images, own = np.array(sorted(map(int, wanted))), Ruling.objects.filter(category=category)
-        before |= {f"{category}:{image}": rest for image, *rest in rows.about(own, images, "image", *RULING_COLUMNS)}
-        rows.delete(own, (int(image) for image, ruling in wanted.items() if not ruling))
-        rows.put(
-            Ruling, RULING_COLUMNS, ((category, int(image), *ruling) for image, ruling in wanted.items() if ruling)
+    before, grouped = dict.fromkeys(cells), _by_category(cells)
+    ruled = set()
+    for batch in rows.batches(grouped):
+        categories = Category.objects.filter(pk__in=batch)
+        categories.update(seeded_for="")
+        ruled.update(
+            categories.filter(Exists(Ruling.objects.filter(category=OuterRef("pk")))).values_list("pk", flat=True)
         )
-        settling.touch(touched, category, images)
-        # See `searches._overruled`.
-        removals = [
-            int(i) for i, now in wanted.items() if any(r and not r[0] for r in (now, before[f"{category}:{i}"]))
-        ]
-        liked = Mark.objects.filter(session__pin__category=category, value=Mark.Value.YES)
-        binding.announce({session for (session,) in rows.about(liked, np.array(removals), "session")})
-        Category.objects.filter(pk=category).update(seeded_for="")
+    for category, wanted in grouped.items():
+        settling.touch(touched, category, images := np.array(sorted(map(int, wanted))))
+        if category in ruled:
+            own = Ruling.objects.filter(category=category)
+            before |= {
+                f"{category}:{image}": rest for image, *rest in rows.about(own, images, "image", *RULING_COLUMNS)
+            }
+            rows.delete(own, (int(image) for image, ruling in wanted.items() if not ruling))
+        # A removal changes what the searches that said yes teach: see `searches.changed_since`.
+        if removals := [int(i) for i in wanted if _is_removal(wanted[i]) or _is_removal(before[f"{category}:{i}"])]:
+            liked = Mark.objects.filter(session__pin__category=category, value=Mark.Value.YES)
+            binding.announce({session for (session,) in rows.about(liked, np.array(removals), "session")})
+    rulings = (
+        (pk, int(image), *ruling) for pk, wanted in grouped.items() for image, ruling in wanted.items() if ruling
+    )
+    rows.put(Ruling, RULING_COLUMNS, rulings)
     return before
+
+
+def _is_removal(ruling: list[Any] | None) -> bool:
+    return ruling is not None and not ruling[0]
 
 
 def _pins(cells: Cells, touched: Touched) -> Cells:

@@ -90,6 +90,12 @@ class Draft:
     def dismiss(self, key: str) -> None:
         self.cells[cells.DISMISSALS][key] = True
 
+    def rehearse(self) -> None:
+        """The check that `commit` would make, without the work."""
+        placed = self.cells[cells.PARENTS]
+        others = [edge for edge in Placement.objects.values_list("parent", "child") if str(edge[1]) not in placed]
+        refuse_cycle(self.actor, [*others, *((parent, int(child)) for child in placed for parent in placed[child])])
+
     def commit(self, action: str, summary: str) -> Decision:
         decision = self.decision
         binding.bind(self.involved)
@@ -110,7 +116,7 @@ def conclude(actor: User, touched: settling.Touched) -> None:
     shown = Category.objects.shown()
     if Placement.objects.exclude(parent__in=shown, child__in=shown).exists():
         raise Conflict("That would put a category under one that is gone. Undo the later decisions about them first.")
-    settling.settle(touched, settling.relink())
+    settling.settle_soon(settling.relink(touched))
     wake("taxonomy.tasks.update")
 
 

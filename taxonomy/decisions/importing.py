@@ -59,6 +59,12 @@ def import_categories(actor: User, entries: Sequence[Entry], source: str, *, dry
         for e in ordered
         if e.key not in existing
     }
+    # Until its memberships are written, its cover tells who may know of a category.
+    covers = {entry.key: min(entry.images, default=None) for entry in ordered}
+    for entry in reversed(ordered):
+        covers |= {parent: covers[parent] or covers[entry.key] for parent in entry.parents}
+    for key, category in new.items():
+        category.cover_id = covers[key]
     draft.add(*new.values())
     outcome.created = list(new)
     outcome.ids = {key: one.pk for key, one in existing.items() if one.is_shown} | {k: c.pk for k, c in new.items()}
@@ -86,10 +92,12 @@ def import_categories(actor: User, entries: Sequence[Entry], source: str, *, dry
             draft.rule(pk, images, True, is_imported=True)
             outcome.members += len(images)
 
-    if changed := len(outcome.created) + len(outcome.updated):
+    source = one_line(source, "The source", 500)
+    if dry_run:
+        draft.rehearse()
+    elif changed := len(outcome.created) + len(outcome.updated):
         noun = "category" if changed == 1 else "categories"
-        decision = draft.commit("imported", f"Imported {changed:,} {noun} from {one_line(source, 'The source', 500)}")
-        outcome.decision = None if dry_run else decision
+        outcome.decision = draft.commit("imported", f"Imported {changed:,} {noun} from {source}")
     if not outcome.decision:
         transaction.set_rollback(True)
     return outcome

@@ -67,6 +67,7 @@ class Category(models.Model):
     named_at_size = models.PositiveIntegerField(default=0)
     named_within = models.CharField(max_length=16, blank=True)  # see `naming.evidence.Common.digest`
     seeded_for = models.TextField(blank=True)  # see `seeding`
+    is_unsettled = models.BooleanField(default=False)  # its memberships have yet to follow a large decision
     is_examined = models.BooleanField(default=False)  # for hints, since its members last changed
     cover = models.ForeignKey(Image, models.SET_NULL, null=True, related_name="+")  # it outlasts the last member
     people = models.PositiveIntegerField(default=0)

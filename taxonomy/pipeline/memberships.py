@@ -71,7 +71,7 @@ def _inherited(children: dict[int, bool], images: Ids | None) -> Members:
 
 
 def _after_votes(gathered: Members, family: Sequence[int], images: Ids | None) -> Members:
-    marks = Mark.objects.filter(session__in=searches.counted().filter(poll__category__in=family))
+    marks = Mark.objects.filter(session__in=searches.by_people().filter(poll__category__in=family))
     voters: dict[int, dict[int, str]] = defaultdict(dict)
     for image, user, value in rows.about(marks.order_by("time"), images, "image", "session__user", "value"):
         voters[image][user] = value

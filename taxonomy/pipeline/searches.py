@@ -13,6 +13,7 @@ from feedback.models import Goal, Mark, Session, Sessions
 from feedback.votes import NO, OF_MARK, YES
 from search.space import Space
 from taxonomy import anchors
+from taxonomy.campaigns.models import ModelVoter
 from taxonomy.consensus.base import Ballot
 from taxonomy.models import Category, Pin, Poll, Ruling
 
@@ -35,6 +36,11 @@ class Search:
 def counted() -> Sessions:
     """The sessions that teach, but for those of people whose marks a curator has set aside."""
     return Session.objects.teaching().filter(user__set_aside=None)
+
+
+def by_people() -> Sessions:
+    """Without the predictions that were imported as a voter's marks, which confirm nothing."""
+    return counted().exclude(user__in=ModelVoter.objects.values("user"))
 
 
 def _overruled(sessions: Sessions) -> dict[int, list[int]]:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 import networkx as nx
 import numpy as np
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from cbvir import revisions
 from search.space import NO_IDS, Ids
@@ -46,8 +46,8 @@ def wished_links() -> list[hierarchy.Edge]:
     return hierarchy.wishes(CrowdLink.objects.values_list("parent", "child"), shown, merges.heirs())
 
 
-def relink() -> Touched:
-    """Returns what the parents gain or lose by it, for `settle`."""
+def relink(so_far: Touched | None = None) -> Touched:
+    """Returns what is to be settled: what the parents gain or lose by it, and `so_far`."""
     placed = set(Category.objects.filter(is_placed=True).values_list("pk", flat=True))
     wished = [(parent, child) for parent, child in wished_links() if child not in placed]
     wanted = set(hierarchy.arrange(Placement.objects.values_list("parent", "child"), wished).items())
@@ -61,15 +61,21 @@ def relink() -> Touched:
     moved = defaultdict(list)
     for (parent, child), _ in wanted ^ set(links):
         moved[parent].append(child)
-    below = Membership.objects.values_list("image", flat=True)
-    return {parent: np.unique(np.array(below.filter(category__in=own), np.int64)) for parent, own in moved.items()}
+    held = defaultdict(list)
+    for batch in rows.batches({child for own in moved.values() for child in own}):
+        for child, image in Membership.objects.filter(category__in=batch).values_list("category", "image"):
+            held[child].append(image)
+    touched = dict(so_far or {})
+    for parent, own in moved.items():
+        touch(touched, parent, np.array([image for child in own for image in held[child]], np.int64))
+    return touched
 
 
-def settle(*changes: Touched) -> None:
+def settle(changes: Touched) -> None:
     """Children first, and a parent is asked only about the images that changed below it."""
     heirs = merges.heirs()
     touched: Touched = {}
-    for category, images in (item for change in changes for item in change.items()):
+    for category, images in changes.items():
         if images is None or len(images):
             for one in {category, heirs.get(category, category)}:
                 touch(touched, one, images)
@@ -89,6 +95,32 @@ def settle(*changes: Touched) -> None:
                     touch(touched, parent, changed)
     for batch in rows.batches(altered):
         Category.objects.filter(pk__in=batch, is_examined=True).update(is_examined=False)
+
+
+def settle_soon(touched: Touched) -> None:
+    """A large change is settled right after its transaction, in short ones. After a crash, the chores finish it."""
+    sizes = {
+        pk: 1 if images is None else len(images) for pk, images in touched.items() if images is None or len(images)
+    }
+    if len(sizes) <= MOST_CATEGORIES and sum(sizes.values()) <= 2 * MOST_IMAGES:
+        settle(touched)
+        return
+    for batch in rows.batches(sizes):
+        Category.objects.filter(pk__in=batch).update(is_unsettled=True)
+    transaction.on_commit(settle_the_rest)
+
+
+def unsettled() -> QuerySet[Category]:
+    return Category.objects.filter(is_unsettled=True)
+
+
+def settle_the_rest() -> None:
+    while unsettled().exists():
+        with transaction.atomic():
+            lock()
+            batch = list(unsettled().order_by("-pk").values_list("pk", flat=True)[:MOST_CATEGORIES])
+            settle(dict.fromkeys(batch))
+            Category.objects.filter(pk__in=batch).update(is_unsettled=False)
 
 
 def store(kind: str, sets: Iterable[tuple[int, Members]]) -> None:

@@ -193,7 +193,7 @@ class History:
     def check_against_recomputing(self):
         before = state()
         with transaction.atomic():
-            settling.settle(settling.relink(), dict.fromkeys(before["categories"]))
+            settling.settle(settling.relink(dict.fromkeys(before["categories"])))
         assert state() == before
 
 
