@@ -149,6 +149,7 @@ def every(seconds: int, task: str, *arguments: str, **options: str) -> dict[str,
 CELERY_BEAT_SCHEDULE = {
     "ingest": every(5, "cbvir.library.tasks.sweep"),
     "search": every(10, "search.tasks.sweep"),
+    "upkeep": every(10, "search.upkeep.sweep"),
     "model": every(3600, "search.tasks.prepare_model"),
     "taxonomy": every(10, "taxonomy.tasks.update"),
     "backup": every(3600, "cbvir.operations.tasks.back_up"),
@@ -166,7 +167,10 @@ INGEST_STAGES = [
     "cbvir.library.ingest.describing.DESCRIBING",
     "cbvir.library.ingest.decoding.DECODING",
     "search.building.EMBEDDING",
+    "search.looks.building.LOOKS",
+    "search.copies.finding.COPIES",
     "search.building.DESCRIBING",
+    "search.regions.building.REGIONS",
 ]
 
 LOGGING = {

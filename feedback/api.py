@@ -1,15 +1,21 @@
 from typing import Any, cast
 
+from django.http import HttpResponse
+from django.urls import reverse
+from django.utils.cache import patch_cache_control
 from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from cbvir.api import Endpoint, Strict, id_field
+from cbvir.api import Endpoint, Pages, Strict, id_field
 from cbvir.errors import Invalid
+from cbvir.library.scope import scope_for
 from feedback.learners.registry import METHODS
 from feedback.models import Goal, Mark, Round, Session
-from feedback.sessions import actions, state, turns
-from feedback.sessions.query import LARGEST_PAGE, MOST_EXAMPLES, Query, query_of
+from feedback.sessions import actions, state, turns, uploads
+from feedback.sessions.query import LARGEST_PAGE, Query, matches_of, query_of
+from search.asking.body import ORDERS, QuestionBody
 from search.descriptors import TITLES
 from search.descriptors.distances import DISTANCES
 
@@ -20,12 +26,9 @@ class ChoiceBody(Strict):
     distance = serializers.CharField(required=False)
 
 
-class QueryBody(Strict):
+class QueryBody(QuestionBody):
     goal = serializers.ChoiceField([Goal.CATEGORY.value, Goal.TARGET.value], required=False)
     private = serializers.BooleanField(required=False)
-    text = serializers.CharField(required=False, allow_blank=True)
-    examples = serializers.ListField(child=id_field(), max_length=MOST_EXAMPLES, required=False)
-    filters = serializers.DictField(child=serializers.CharField(allow_blank=True, max_length=4096), required=False)
     method = serializers.CharField(required=False, allow_blank=True)
     descriptors = serializers.ListField(child=ChoiceBody(), max_length=len(TITLES), required=False)
     page_size = serializers.IntegerField(min_value=1, max_value=LARGEST_PAGE, required=False)
@@ -79,7 +82,7 @@ def _summary(session: Session) -> dict[str, Any]:
 
 class Sessions(Endpoint):
     def get(self, request: Request) -> Response:
-        return self.paged(Session.objects.published().filter(user=self.actor).order_by("-pk"), _summary)
+        return self.paged(Session.objects.searches_of(self.actor).order_by("-pk"), _summary)
 
     def post(self, request: Request) -> Response:
         return _state(actions.start(self.actor, cast(Query, self.body(QueryBody))), 201)
@@ -136,6 +139,40 @@ class OneMark(OfSession):
     def delete(self, request: Request, session_id: int, image_id: int) -> Response:
         actions.retract(self.actor, self.session, image_id)
         return Response(status=204)
+
+
+class LikelyMatches(OfSession):
+    def get(self, request: Request, session_id: int) -> Response:
+        session, pages = self.session, Pages()
+        if (order := request.GET.get("order", session.order)) not in ORDERS:
+            raise Invalid(f"The order must be one of: {', '.join(ORDERS)}.")
+        ids: Any = pages.paginate_queryset(cast(Any, matches_of(session).in_order(order)), request)
+        images = scope_for(self.actor).in_order(ids)
+        return pages.get_paginated_response([{"id": i.pk, "path": i.path, "date": i.date} for i in images])
+
+
+class Facets(OfSession):
+    def get(self, request: Request, session_id: int) -> Response:
+        return Response(matches_of(self.session).as_json())
+
+
+class UploadBody(Strict):
+    file = serializers.FileField()
+
+
+class Uploads(Endpoint):
+    parser_classes = [MultiPartParser]
+
+    def post(self, request: Request) -> Response:
+        upload = uploads.add(self.actor, self.body(UploadBody)["file"])
+        return Response({"id": upload.pk, "url": reverse("feedback:upload", args=[upload.pk])}, 201)
+
+
+class OneUpload(Endpoint):
+    def get(self, request: Request, upload_id: int) -> HttpResponse:
+        response = HttpResponse(uploads.read(self.actor, upload_id), "image/jpeg")
+        patch_cache_control(response, private=True, no_cache=True)
+        return response
 
 
 class Methods(Endpoint):

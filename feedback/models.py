@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from cbvir.accounts.models import User
 from cbvir.library.models import Image
 
 # Stamped on a session whenever what it teaches changes.
@@ -23,6 +24,10 @@ class Sessions(models.QuerySet["Session"]):
     def published(self) -> "Sessions":
         return self.filter(staged=False)
 
+    def searches_of(self, user: User) -> "Sessions":
+        """Answers to a campaign's questions are sessions too, but nobody searched for them."""
+        return self.published().filter(user=user).exclude(goal=Goal.ONE_OF)
+
     def teaching(self) -> "Sessions":
         return self.published().filter(private=False).exclude(goal=Goal.TARGET)
 
@@ -38,6 +43,12 @@ class Session(models.Model):
     text = models.TextField(blank=True)
     examples = models.JSONField(default=list)
     filters = models.JSONField(default=dict)
+    # As `search.asking.body.QuestionBody` takes them.
+    pictures = models.JSONField(default=list)
+    palette = models.JSONField(default=list)
+    layout = models.JSONField(default=list)
+    ignore = models.JSONField(default=list)
+    order = models.CharField(max_length=10, default="best")
     method = models.CharField(max_length=40, blank=True)
     descriptors = models.JSONField(default=list)
     page_size = models.PositiveSmallIntegerField(default=25)
@@ -68,6 +79,17 @@ class Session(models.Model):
     @property
     def teaches(self) -> bool:
         return not self.private and self.goal != Goal.TARGET
+
+
+class Upload(models.Model):
+    """A picture that one person asks with. It is no image of the library, and nobody else sees it."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    file = models.FileField(upload_to="examples")
+    is_used = models.BooleanField(default=False)  # by a search, so it is kept
+
+    def __str__(self) -> str:
+        return f"upload {self.pk}"
 
 
 class Round(models.Model):

@@ -14,9 +14,12 @@ from feedback.forms import query_from
 from feedback.learners.registry import METHODS
 from feedback.models import Mark, Round, Session
 from feedback.sessions import actions, state, turns
+from feedback.sessions.query import matches_of
+from search.asking.language import Mistake
 from search.descriptors import TITLES
 from search.descriptors.distances import DISTANCES
-from search.filters import ORIENTATIONS
+from search.filters import EXAMPLES, ORIENTATIONS
+from search.looks.colours import NAMED
 
 PAGE_SIZES = (4, 9, 25, 50, 100, 200)
 LIKED_SHOWN = 12
@@ -26,27 +29,55 @@ def _show(shown: Round) -> HttpResponse:
     return redirect("feedback:session", shown.session_id)
 
 
+def ask(request: PageRequest) -> HttpResponse:
+    """The search page before anything is asked. With `image`, it opens on that picture's editor."""
+    image = scope_for(request.user).image(number_from(request.GET, "image")) if "image" in request.GET else None
+    return render(request, "feedback/ask.html", _asking(Session()) | {"image": image})
+
+
 @require_POST
 def start(request: PageRequest) -> HttpResponse:
-    return _show(actions.start(request.user, query_from(request.POST)))
+    try:
+        return _show(actions.start(request.user, query_from(request.POST, {})))
+    except Mistake as mistake:
+        return render(request, "feedback/ask.html", _asking(Session()) | _hint(request, mistake), status=400)
+
+
+def _hint(request: PageRequest, mistake: Mistake) -> dict[str, Any]:
+    """What was typed stays in the box, to be put right."""
+    return {"hint": str(mistake), "words": request.POST.get("text", "")}
+
+
+def _asking(search: Session) -> dict[str, Any]:
+    query = {name: getattr(search, name) for name in ("examples", "pictures", "palette", "layout", "ignore")}
+    colours = {name: f"#{bytes(colour).hex()}" for name, colour in NAMED.items()}
+    return {"words": search.text, "query": query, "colours": colours, "field_examples": EXAMPLES}
 
 
 @never_cache  # so that Back shows the open round, not one that was answered since
 def session(request: PageRequest, session_id: int) -> HttpResponse:
+    return render(request, "feedback/session.html", _results(turns.own_session(request.user, session_id)))
+
+
+def facets(request: PageRequest, session_id: int) -> HttpResponse:
     search = turns.own_session(request.user, session_id)
-    shown, visible = turns.open_round(search), scope_for(request.user).images().select_related("location")
-    liked = visible.filter(marks__session=search, marks__value=Mark.Value.YES, marks__round__gt=0)
-    context = {
+    return render(request, "feedback/facets.html", {"session": search} | matches_of(search).as_json())
+
+
+def _results(search: Session) -> dict[str, Any]:
+    shown, scope = turns.open_round(search), scope_for(search.user)
+    listed = scope.listed().images().select_related("location")
+    liked = listed.filter(marks__session=search, marks__value=Mark.Value.YES, marks__round__gt=0)
+    return {
         "session": search,
         "round": shown,
         "hits": state.hits_of(shown),
-        "examples": visible.filter(pk__in=search.examples),
         "liked": liked.order_by("-marks__pk")[:LIKED_SHOWN],
         "liked_count": liked.count(),
         "undoable": actions.undoable(search),
         **_options(search),
+        **_asking(search),
     }
-    return render(request, "feedback/session.html", context)
 
 
 def _options(search: Session) -> dict[str, Any]:
@@ -62,11 +93,16 @@ def _options(search: Session) -> dict[str, Any]:
 
 @require_POST
 def revise(request: PageRequest, session_id: int) -> HttpResponse:
-    search, query = turns.own_session(request.user, session_id), query_from(request.POST)
+    search = turns.own_session(request.user, session_id)
+    query = query_from(request.POST, search.filters)
     retyped = query.get("text", search.text) != search.text
     # Nothing here is a mark on a page, so a form from a tab that has fallen behind is as good as any.
     number, keep_marks = turns.open_round(search).number, "keep_marks" in request.POST or None
-    following = actions.revise(request.user, search, number, query, keep_marks=keep_marks)
+    try:
+        following = actions.revise(request.user, search, number, query, keep_marks=keep_marks)
+    except Mistake as mistake:
+        context = _results(turns.own_session(request.user, session_id)) | _hint(request, mistake)
+        return render(request, "feedback/session.html", context, status=400)
     if retyped and following.session_id == search.pk and search.marks.exists():
         messages.info(request, "Your marks still count, since this looks like the same subject.")
     return _show(following)
@@ -80,7 +116,7 @@ def undo(request: PageRequest, session_id: int) -> HttpResponse:
 
 def history(request: PageRequest) -> HttpResponse:
     yes = Mark.objects.filter(session=OuterRef("pk"), value=Mark.Value.YES, image__in=scope_for(request.user).images())
-    own = Session.objects.filter(user=request.user, import_digest="").order_by("-pk")
+    own = Session.objects.searches_of(request.user).filter(import_digest="").order_by("-pk")
     page = Paginator(own, 48).get_page(request.GET.get("page"))
     sessions = own.filter(pk__in=[search.pk for search in page]).annotate(
         liked=Count("marks", filter=Q(marks__value=Mark.Value.YES)), cover=Subquery(yes.values("image")[:1])

@@ -8,3 +8,4 @@ class SearchConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("search.receivers")
+        import_module("search.upkeep")

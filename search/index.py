@@ -86,7 +86,11 @@ def space_of(recipe: Recipe, scope: Scope) -> ExactSpace:
     space = index.space(recipe)
     if not scope.filters:
         return space
-    return space.within(np.fromiter(scope.images().values_list("pk", flat=True), np.int64))
+    return space.within(ids_of(scope))
+
+
+def ids_of(scope: Scope) -> Ids:
+    return np.fromiter(scope.images().values_list("pk", flat=True), np.int64)
 
 
 def embeddings(scope: Scope) -> ExactSpace:
@@ -101,3 +105,8 @@ def coverage() -> tuple[int, int]:
 @functools.lru_cache(maxsize=1)
 def _coverage(whole: ExactSpace) -> tuple[int, int]:
     return len(whole.ids), Scope().images().count()
+
+
+def is_filling() -> bool:
+    """Whether the model in use still has images to get to, paused ones aside."""
+    return recipes.active_model().vectors.filter(pending=True).exclude(image__pace=Image.Pace.PAUSED).exists()

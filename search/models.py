@@ -3,6 +3,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from cbvir.accounts.models import Collection
 from cbvir.library.models import Image
 from cbvir.models import Claimable
 from search.space import Vectors
@@ -14,6 +15,7 @@ class Recipe(models.Model):
     class Kind(models.TextChoices):
         MODEL = "model"
         DESCRIPTOR = "descriptor"
+        LOOK = "look"  # see `search.looks`
 
     kind = models.CharField(max_length=10, choices=Kind)
     # A model's hub name or folder, or a descriptor's name.
@@ -35,6 +37,7 @@ class Recipe(models.Model):
             models.UniqueConstraint(fields=["version"], condition=Q(kind="model"), name="one_recipe_per_model"),
             models.UniqueConstraint(fields=["kind"], condition=Q(kind="model", is_active=True), name="one_active"),
             models.UniqueConstraint(fields=["name"], condition=Q(kind="descriptor"), name="one_per_descriptor"),
+            models.UniqueConstraint(fields=["name"], condition=Q(kind="look"), name="one_per_look"),
         ]
 
     def __str__(self) -> str:
@@ -70,3 +73,69 @@ class Vector(Claimable):
 
     def __str__(self) -> str:
         return f"the vector of image {self.image_id}"
+
+
+class Kinship(models.Model):
+    """Which other images show the same picture. It is derived, and a curator's word on it is a `Ruling`."""
+
+    image = models.OneToOneField(Image, models.PROTECT, primary_key=True, related_name="kinship")
+    pending = models.BooleanField(default=True)
+    # Copies share a stack. A group is whole stacks and their near duplicates. The numbers mean nothing else.
+    stack = models.BigIntegerField(null=True, db_index=True)
+    group = models.BigIntegerField(null=True, db_index=True)
+    merit = models.BigIntegerField(default=0)  # the highest stands for its stack
+
+    class Meta:
+        indexes = [models.Index(fields=["image"], condition=Q(pending=True), name="pending_kinships")]
+
+    def __str__(self) -> str:
+        return f"the kin of image {self.image_id}"
+
+
+class Ruling(models.Model):
+    """A curator's answer to a group of duplicates. Undoing it deletes the row, and the log keeps both."""
+
+    class Kind(models.TextChoices):
+        KEPT = "kept"  # `images` are hidden in favour of `kept`
+        DISMISSED = "dismissed"  # all are wanted
+        DIFFERENT = "different"  # all are wanted, and none is a copy
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    images = models.ManyToManyField(Image, related_name="duplicate_rulings")
+    kept = models.ForeignKey(Image, models.PROTECT, null=True, related_name="+")
+    time = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"ruling {self.pk}"
+
+
+class RegionIndex(models.Model):
+    """An admin has turned the index of regions on for this collection."""
+
+    collection = models.OneToOneField(Collection, models.CASCADE, primary_key=True, related_name="+")
+    # How far its images have been queued for which model. Both start again when the model changes.
+    recipe = models.ForeignKey(Recipe, models.SET_NULL, null=True, related_name="+")
+    queued_up_to = models.BigIntegerField(null=True, default=0)  # an image's id, or empty once all are
+
+    def __str__(self) -> str:
+        return f"the regions of {self.collection}"
+
+
+class Regions(Claimable):
+    """One image's part of the index of regions: see `search.regions.codes`."""
+
+    recipe = models.ForeignKey(Recipe, models.CASCADE, related_name="regions", db_index=False)
+    image = models.ForeignKey(Image, models.PROTECT, related_name="regions")
+    pending = models.BooleanField(default=True)
+    revision = models.BigIntegerField(default=0)  # 0 until it has data
+    data = models.BinaryField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["recipe", "image"], name="regions_once_per_image")]
+        indexes = [
+            models.Index(fields=["recipe", "revision"]),
+            models.Index(fields=["recipe", "id"], condition=Q(pending=True), name="pending_regions"),
+        ]
+
+    def __str__(self) -> str:
+        return f"the regions of image {self.image_id}"

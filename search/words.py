@@ -1,27 +1,55 @@
 """Searching by words: in names, captions and keywords, and through the model."""
 
 import functools
+import re
+from pathlib import PurePosixPath
 
 import numpy as np
 from django.db.models import Q
 
 from cbvir.errors import Unavailable
+from cbvir.library import paths
 from cbvir.library.scope import Scope
-from cbvir.text import words_of
+from cbvir.text import fold, words_of
 from search import recipes
 from search.model import store
 from search.space import NO_IDS, Ids, Vectors
 
 LONGEST_QUERY = 1000
-MOST_MATCHES = 5000
+MOST_WORDS = 30  # that one picture's text is searched for
+
+NOTHING = Q(pk__lt=0)
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")  # Thai, Lao, Japanese and Chinese
 
 
-def matches(scope: Scope, text: str) -> Ids:
-    """Images whose name, caption or keywords hold every word. They need not be indexed yet."""
-    if not (words := set(words_of(text))):
+def holding(phrase: str) -> Q:
+    """Images whose name, caption or keywords have these words in a row."""
+    if not (folded := " ".join(words_of(phrase))):
+        return NOTHING
+    return Q(words__contains=folded if _UNSPACED.search(folded) else f" {folded} ")
+
+
+def holding_each(text: str) -> Q:
+    words = list(dict.fromkeys(words_of(text)))[:MOST_WORDS]
+    return Q(*map(holding, words)) if words else NOTHING
+
+
+def ids_in(scope: Scope, most: int) -> Ids:
+    """The latest first. They need not be indexed yet."""
+    return np.array(scope.images().order_by("-pk").values_list("pk", flat=True)[:most], np.int64)
+
+
+def called(scope: Scope, text: str, most: int) -> Ids:
+    """Images with this very file name, path or reference number. A whole name comes before one without its suffix."""
+    if not (name := fold(text.strip('"'))):
         return NO_IDS
-    found = scope.images().filter(*(Q(words__contains=f" {word} ") for word in words)).order_by("pk")
-    return np.array(found.values_list("pk", flat=True)[:MOST_MATCHES], np.int64)
+    by_name = scope.images().filter(location__stem__in={paths.stem_of(name), name[:100]})
+    by_reference = scope.images().filter(holding(name)).exclude(reference="")
+    files = {pk: PurePosixPath(fold(path)) for pk, path in by_name.values_list("pk", "location__path")[:most]}
+    found = [pk for pk, reference in by_reference.values_list("pk", "reference").iterator() if fold(reference) == name]
+    found += [pk for pk, path in files.items() if f"/{path}".endswith(f"/{name}")]
+    found += [pk for pk, path in files.items() if path.stem == name]
+    return np.array(list(dict.fromkeys(found))[:most], np.int64)
 
 
 def meaning(text: str) -> Vectors:

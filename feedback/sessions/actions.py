@@ -12,10 +12,12 @@ from cbvir.library.scope import scope_for
 from cbvir.text import one_line
 from feedback import standing
 from feedback.models import LONGEST_LABEL, Goal, Mark, Round, Session
-from feedback.sessions import subject, turns
-from feedback.sessions.paging import Past, next_round
+from feedback.sessions import subject, turns, uploads
+from feedback.sessions.learning import Past
+from feedback.sessions.paging import next_round
 from feedback.sessions.query import Query, query_of, set_query
 from search import index, words
+from search.asking import language
 
 
 def start(actor: User, query: Query) -> Round:
@@ -72,6 +74,7 @@ def revise(actor: User, session: Session, number: int, query: Query, *, keep_mar
 
         def commit() -> Round:
             session.save(update_fields=list(Query.__annotations__))
+            uploads.keep(session.pictures)
             log.record(actor, "session.revised", session, **query)
             turns.record(actor, session, current, turns.drafted(current))
             if "private" in query or "goal" in query:
@@ -143,6 +146,7 @@ def _plan_start(actor: User, query: Query, follows: Session | None = None) -> tu
 
     def commit() -> Round:
         session.save()
+        uploads.keep(session.pictures)
         log.record(actor, "session.started", session, **query_of(session))
         return turns.store(session, first)
 
@@ -151,7 +155,8 @@ def _plan_start(actor: User, query: Query, follows: Session | None = None) -> tu
 
 def _plan_departure(actor: User, session: Session, current: Round, query: Query) -> turns.Commit:
     """The session is left as it stands, to be reopened, and a new one takes over its settings."""
-    start_next = _plan_start(actor, query_of(session) | Query(examples=[]) | query, follows=session)
+    afresh = Query(examples=[], pictures=[], palette=[], layout=[], ignore=[])
+    start_next = _plan_start(actor, query_of(session) | afresh | query, follows=session)
 
     def commit() -> Round:
         turns.record(actor, session, current, turns.drafted(current))
@@ -169,12 +174,14 @@ def _repeat(session: Session, earlier: Round, number: int, draft: dict[str, str]
 
 
 def _same_subject(session: Session, past: Past, query: Query) -> bool:
-    text, marks = query.get("text", session.text), past.marks or {}
-    if subject.refines(session.text, text) or not (marks or session.examples):
+    scope, marks = scope_for(session.user), past.marks or {}
+    if "text" not in query or not (marks or session.examples):
+        return True
+    text = language.subject_of(one_line(query["text"], "The query", words.LONGEST_QUERY, required=False))
+    if subject.refines(language.subject_of(session.text), text):
         return True
     liked = np.array([*session.examples, *(image for image in marks if marks[image] == Mark.Value.YES)], np.int64)
-    text = one_line(text, "The query", words.LONGEST_QUERY)
-    return bool(len(liked)) and subject.still_fit(liked, words.meaning(text), index.embeddings(scope_for(session.user)))
+    return bool(len(liked)) and subject.still_fit(liked, words.meaning(text), index.embeddings(scope))
 
 
 def _require_on_page(shown: Round, images: Collection[int]) -> None:

@@ -1,136 +1,140 @@
 """Chooses a session's next page. It only reads, so no lock is held while a learner works."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from cbvir.errors import Unavailable
-from cbvir.library.models import Image
-from cbvir.library.scope import Scope, scope_for
-from cbvir.text import fold
-from feedback import crowd
-from feedback.learners.base import Context, Evidence, Learner, Page, Turn
-from feedback.learners.registry import make_learner, needed_descriptors
+from feedback.learners.base import Page
+from feedback.learners.pool import first_of_each
 from feedback.models import Goal, Round, Session
-from feedback.sessions.query import choices_of
-from feedback.votes import OF_MARK, YES
-from search import filters, index, stored_descriptors, words
-from search.space import NO_IDS, ExactSpace, Ids, Vectors, best
+from feedback.sessions.learning import Learning, Past
+from feedback.sessions.query import inquiry_of
+from feedback.votes import YES
+from search import index
+from search.asking.inquiry import CALLED, Inquiry, Ranking
+from search.asking.matches import Matches
+from search.space import Ids, best
 
 CLOSEST_EXAMPLES = 3
-
-
-@dataclass(frozen=True)
-class Past:
-    """What a session has shown and been told."""
-
-    pages: Sequence[Sequence[int]] = ()
-    marks: Mapping[int, str] | None = None
+MOST_RERANKED = 300
+RANK_OFFSET = 10  # of reciprocal-rank fusion: the higher, the less the very first places count
+MARKS_TO_HALVE = 10  # after so many, the question's order counts half as much as the learner's
 
 
 def next_round(session: Session, past: Past, number: int) -> Round:
     """Unsaved. The same session, past and number give the same page."""
-    everything = scope_for(session.user)
-    scope = filters.apply(everything, session.filters)
-    space = index.embeddings(everything)
-    spent = np.array([*session.examples, *(image for page in past.pages for image in page)], np.int64)
-    if scope != everything:
-        # Marks outside the filters still say what is wanted. They are spent, so they are never shown.
-        space = space.within(np.union1d(index.embeddings(scope).ids, spent))
-
-    named = np.setdiff1d(words.matches(scope, session.text), spent)
-    evidence = _evidence(session, past, space, _meaning(session.text, space, named))
-    if session.examples and not len(evidence.examples) and not session.text and not past.pages:
+    inquiry, size = inquiry_of(session, past.marks or {}), session.page_size
+    learning = Learning(session, past, inquiry, number)
+    if session.examples and not (len(learning.evidence.examples) or session.text or past.pages):
         raise Unavailable("That picture is not indexed yet. Try again in a moment.")
 
-    goal: Any = Goal(session.goal).value
-    choices = choices_of(session)
-    stored = stored_descriptors.ready(needed_descriptors(session.method, goal, choices), space)
-    clusters = partial(stored_descriptors.clusters, space=space, stored=stored)
-    context = Context(space, crowd.current(), stored, clusters, _keywords)
-    learner, rng = make_learner(session.method, goal, choices), np.random.default_rng([session.key.int, number])
+    # Until a mark is made, the question alone says what is likely. A named learner shows its own order untouched.
+    is_unmarked = not (len(inquiry.liked) or len(inquiry.disliked))
+    judges = not inquiry.is_plain or (not inquiry.is_exact and not session.method and session.goal == Goal.CATEGORY)
+    if not (is_unmarked and judges) and inquiry.is_plain:
+        page = learning.page(size)
+    elif inquiry.is_plain:
+        page = _led_by(_unspent(inquiry, learning).likely, learning.page(size), size, keep_order=True)
+    else:
+        page = _filled(_asked(session, inquiry, learning), inquiry, learning, size)
 
-    page = _page(learner, evidence, context, session.page_size, rng)
-    if len(named):
-        page = _led_by(_ranked(named, learner, evidence, context, session.page_size, rng), page, session.page_size)
+    matches = Matches(inquiry)
+    if session.order != "best":
+        by_date = np.array(matches.in_order(session.order)[: size + len(learning.spent)], np.int64)
+        by_date = by_date[~np.isin(by_date, learning.spent)]
+        page = _led_by(by_date, _without(page, inquiry.stacks.families(by_date)), size)
     indexed, images = index.coverage()
-    outlook = {"likely": page.likely, "matches_left": page.matches_left, "indexed": indexed, "images": images}
-    return Round(number=number, page=_hits(page, evidence, space, set(named.tolist())), outlook=outlook)
+    is_counted = (is_unmarked and judges) or session.order != "best"
+    outlook = {
+        "likely": page.likely,
+        "matches": matches.count if is_counted else None,
+        "capped": is_counted and matches.is_capped,
+        "matches_left": page.matches_left,
+        "indexed": indexed,
+        "images": images,
+        "notice": inquiry.notice,
+    }
+    return Round(number=number, page=_hits(page, inquiry, learning), outlook=outlook)
 
 
-def _meaning(text: str, space: ExactSpace, named: Ids) -> Vectors | None:
-    """Until something is indexed, names and captions are all there is to search."""
-    if not text or (not len(space.ids) and (len(named) or not Scope().images().exists())):
-        return None
-    return words.meaning(text)
+def _unspent(inquiry: Inquiry, learning: Learning) -> Ranking:
+    return inquiry.ranking.only(~np.isin(inquiry.ranking.ids, learning.spent))
 
 
-def _evidence(session: Session, past: Past, space: ExactSpace, text: Vectors | None) -> Evidence:
-    marks, turns, withheld = dict(past.marks or {}), [], [NO_IDS]
-    examples = np.array(session.examples, np.int64)
-    for shown in (np.array(page, np.int64) for page in past.pages):
-        shown = shown[space.holds(shown) & ~np.isin(shown, examples)]
-        marked = np.isin(shown, list(marks))
-        withheld.append(shown[~marked])
-        if marked.any():
-            turns.append(Turn(shown[marked], np.array([OF_MARK[marks.pop(i)] for i in shown[marked]], np.int8)))
-    return Evidence(text, examples[space.holds(examples)], tuple(turns), np.concatenate(withheld))
+def _asked(session: Session, inquiry: Inquiry, learning: Learning) -> Page:
+    """The question's own order until there are marks, and then that order fused with the learner's.
+
+    Learners compare whole pictures, so they have nothing to add to the search for a region.
+    """
+    ranking, size, evidence = _unspent(inquiry, learning), session.page_size, learning.evidence
+    marks = len(inquiry.liked) + len(inquiry.disliked)
+    has_aim = len(inquiry.liked) or len(evidence.examples) or evidence.text is not None
+    if not (marks and has_aim) or inquiry.thing or session.method == "none":
+        return Page(ranking.ids[:size], ranking.margins[:size], min(len(ranking.likely), size))
+
+    likely = len(ranking.likely)
+    pool = ranking.ids[: max(min(likely, MOST_RERANKED), 2 * size)]
+    if inquiry.is_exact:
+        learnt = learning.page(size)
+    else:
+        learnt = learning.page(2 * size, pool if likely >= size else np.union1d(pool, learning.page(size).ids))
+    weight = 0 if inquiry.is_exact else MARKS_TO_HALVE / (MARKS_TO_HALVE + marks)
+    ids = first_of_each(np.concatenate([learnt.ids, pool]))
+    scores = _by_rank(ids, learnt.ids) + weight * _by_rank(ids, pool)
+    called = ranking.ids[ranking.margins > CALLED / 2]
+    scores += CALLED * np.isin(ids, called)
+    order = best(scores, len(ids))
+    order = order[inquiry.stacks.firsts(ids[order])][:size]
+    page = Page(ids[order], scores[order], prompted=learnt.prompted)
+    if learnt.likely is None:
+        return page
+    return _led_by(page.ids[np.isin(page.ids, np.union1d(called, learnt.ids[: learnt.likely]))], page, size)
 
 
-def _page(learner: Learner, evidence: Evidence, context: Context, size: int, rng: np.random.Generator) -> Page:
-    return learner.page(evidence, context, size, rng) if len(context.space.ids) else Page(NO_IDS, np.empty(0, "f4"))
+def _by_rank(ids: Ids, ranked: Ids) -> Any:
+    worth = {image: RANK_OFFSET / (RANK_OFFSET + place) for place, image in enumerate(ranked.tolist())}
+    return np.array([worth.get(image, 0) for image in ids.tolist()], np.float32)
 
 
-def _ranked(named: Ids, learner: Learner, evidence: Evidence, context: Context, size: int, rng: Any) -> Page:
-    """The images that hold the typed words, in the learner's order. Those without a vector yet come last."""
-    assert isinstance(context.space, ExactSpace)
-    narrow = replace(context, space=context.space.within(np.union1d(named, evidence.spent)), clusters=None)
-    page, waiting = _page(learner, evidence, narrow, size, rng), named[~context.space.holds(named)][:size]
-    return Page(np.concatenate([page.ids, waiting]), np.pad(page.scores, (0, len(waiting))), prompted=page.prompted)
+def _led_by(likely: Ids, page: Page, size: int, *, keep_order: bool = False) -> Page:
+    """The likely images, and then the rest of the page. With `keep_order`, those that the page has come first."""
+    if keep_order:
+        likely = np.concatenate([page.ids[np.isin(page.ids, likely)], likely[~np.isin(likely, page.ids)]])
+    ids = first_of_each(np.concatenate([likely[:size], page.ids]))[:size]
+    score_of = dict(zip(page.ids.tolist(), page.scores.tolist(), strict=True))
+    scores = np.array([score_of.get(image, page.scores.max(initial=0)) for image in ids.tolist()], np.float32)
+    return Page(ids, np.minimum.accumulate(scores), min(len(likely), size), page.matches_left, page.prompted)
 
 
-def _led_by(named: Page, looks: Page, size: int) -> Page:
-    """Takes turns between what holds the words and what looks like them, since either may be what was meant."""
-    scores: dict[int, float] = {}
-    for pair in zip_longest(*(zip(page.ids.tolist(), page.scores.tolist(), strict=True) for page in (named, looks))):
-        scores |= {image: score for image, score in filter(None, pair) if image not in scores}
-    ids = np.array(list(scores)[:size], np.int64)
-    doubtful = looks.ids[looks.likely :] if looks.likely is not None else NO_IDS
-    is_doubtful = np.isin(ids, doubtful) & ~np.isin(ids, named.ids)
-    ids = ids[np.argsort(is_doubtful, kind="stable")]
-    return Page(
-        ids,
-        np.array([scores[image] for image in ids.tolist()], np.float32),
-        None if looks.likely is None else int((~is_doubtful).sum()),
-        looks.matches_left,
-        {**looks.prompted, **named.prompted},
-    )
+def _without(page: Page, ids: Ids) -> Page:
+    kept = ~np.isin(page.ids, ids)
+    return Page(page.ids[kept], page.scores[kept], prompted=page.prompted)
 
 
-def _hits(page: Page, evidence: Evidence, space: ExactSpace, named: set[int]) -> list[dict[str, Any]]:
+def _filled(page: Page, inquiry: Inquiry, learning: Learning, size: int) -> Page:
+    """A question ranks a limited number of images, and a page is full while any are unseen."""
+    if len(page.ids) == size:
+        return page
+    more = _without(learning.page(size), inquiry.stacks.families(page.ids)).ids[: size - len(page.ids)]
+    scores = np.pad(page.scores, (0, len(more)), constant_values=page.scores.min(initial=0))
+    return Page(np.concatenate([page.ids, more]), scores, page.likely, page.matches_left, page.prompted)
+
+
+def _hits(page: Page, inquiry: Inquiry, learning: Learning) -> list[dict[str, Any]]:
+    evidence, library = learning.evidence, inquiry.library
     liked = np.concatenate([evidence.examples, *(turn.shown[turn.votes == YES] for turn in evidence.turns)])
-    indexed = page.ids[space.holds(page.ids)]
-    closest = liked[best(space.centred(indexed) @ space.centred(liked).T, CLOSEST_EXAMPLES)]
-    like = dict(zip(indexed.tolist(), closest.tolist(), strict=True))
+    indexed, like = page.ids[library.holds(page.ids)], {}
+    if len(liked):
+        closest = liked[best(library.centred(indexed) @ library.centred(liked).T, CLOSEST_EXAMPLES)]
+        like = dict(zip(indexed.tolist(), closest.tolist(), strict=True))
+    named, boxes = set(inquiry.stacks.families(inquiry.named).tolist()), inquiry.boxes(page.ids.tolist())
     return [
         {
             "id": image,
             "score": round(float(score), 4),
+            "box": boxes.get(image),
             "why": {"like": like.get(image, []), "category": page.prompted.get(image), "named": image in named},
         }
         for image, score in zip(page.ids.tolist(), np.nan_to_num(page.scores), strict=True)
-    ]
-
-
-def _keywords(ids: Ids) -> Sequence[frozenset[str]]:
-    tagged = Image.objects.exclude(keywords=[]).only("keywords").in_bulk(ids.tolist())
-    return [
-        frozenset(fold(term) for keyword in tagged[image].keywords for term in keyword.split("|"))
-        if image in tagged
-        else frozenset()
-        for image in ids.tolist()
     ]

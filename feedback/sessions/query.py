@@ -1,19 +1,25 @@
 """Checks what a search asks for, and sets it on its session."""
 
+from collections.abc import Mapping
+from functools import partial
 from typing import Any, TypedDict
 
+import numpy as np
+
 from cbvir.accounts.models import Role
-from cbvir.errors import Invalid
+from cbvir.errors import Invalid, Unavailable
 from cbvir.library.scope import scope_for
 from cbvir.text import one_line
 from feedback.learners.registry import METHODS
 from feedback.models import Session
-from search import filters
+from feedback.sessions import uploads
+from search.asking.body import question_from
+from search.asking.inquiry import Inquiry
+from search.asking.matches import Matches
 from search.descriptors.features import Choice
 from search.words import LONGEST_QUERY
 
 LARGEST_PAGE = 200
-MOST_EXAMPLES = 200
 
 
 class Query(TypedDict, total=False):
@@ -24,6 +30,11 @@ class Query(TypedDict, total=False):
     text: str
     examples: list[int]
     filters: dict[str, str]
+    pictures: list[dict[str, Any]]
+    palette: list[dict[str, Any]]
+    layout: list[list[str | None]]
+    ignore: list[str]
+    order: str
     method: str
     descriptors: list[dict[str, Any]]
     page_size: int
@@ -42,16 +53,30 @@ def set_query(session: Session, query: Query) -> None:
     session.examples = list(dict.fromkeys(session.examples))
     session.filters = {name: value for name, value in session.filters.items() if value}
 
-    scope = scope_for(session.user)
-    filters.apply(scope, session.filters)
-    known = set(scope.images().filter(pk__in=query.get("examples", [])).values_list("pk", flat=True))
-    if unknown := [image for image in query.get("examples", []) if image not in known]:
+    visible = scope_for(session.user).images()
+    sources = [spec["image"] for spec in query.get("pictures", []) if "image" in spec]
+    known = dict(visible.filter(pk__in=[*query.get("examples", []), *sources]).values_list("pk", "picture"))
+    if unknown := [image for image in (*query.get("examples", []), *sources) if image not in known]:
         raise Invalid(f"There is no image {unknown[0]} to use as an example.")
+    if not all(known[image] for image in sources):
+        raise Unavailable("That picture has no thumbnail yet. Try again in a moment.")
     if session.method and session.method not in METHODS:
         raise Invalid(f"There is no method {session.method!r}. There are: {', '.join(METHODS)}.")
     if choices_of(session) and not (session.method and METHODS[session.method].descriptors):
         taking = ", ".join(name for name, method in METHODS.items() if method.descriptors)
         raise Invalid(f"Descriptors can be chosen only for these methods: {taking}.")
+
+
+def inquiry_of(session: Session, marks: Mapping[int, str]) -> Inquiry:
+    """Raises `Invalid`."""
+    scope = scope_for(session.user)
+    question = question_from(query_of(session), scope, partial(uploads.read, session.user))
+    liked, disliked = (np.array([i for i in marks if marks[i] == value], np.int64) for value in ("yes", "no"))
+    return Inquiry(question, scope, liked, disliked)
+
+
+def matches_of(session: Session) -> Matches:
+    return Matches(inquiry_of(session, dict(session.marks.values_list("image", "value"))))
 
 
 def choices_of(session: Session) -> list[Choice]:

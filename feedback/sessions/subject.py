@@ -8,7 +8,7 @@ from search.space import Ids, Space, Vectors
 TOP_RESULTS = 20
 TYPICAL_SAMPLE = 500
 # From 0, a typical image of the library, to 1, the new words' own best results.
-SAME_SUBJECT = 0.7
+SAME_SUBJECT = 0.6
 
 
 def refines(before: str, after: str) -> bool:

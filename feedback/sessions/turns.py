@@ -12,7 +12,7 @@ from cbvir.accounts.models import Role, User
 from cbvir.errors import Conflict, NotFound
 from feedback import standing
 from feedback.models import Mark, Round, Session
-from feedback.sessions.paging import Past
+from feedback.sessions.learning import Past
 
 # Stores what the request changes, inside the transaction, and returns the round that follows.
 Commit = Callable[[], Round]
@@ -20,7 +20,7 @@ Commit = Callable[[], Round]
 
 def own_session(actor: User, session_id: int) -> Session:
     """Somebody else's is not found, whatever the actor's role."""
-    if session := Session.objects.published().filter(pk=session_id, user=actor).select_related("user").first():
+    if session := Session.objects.searches_of(actor).filter(pk=session_id).select_related("user").first():
         return session
     raise NotFound("There is no such search of yours.")
 

@@ -3,9 +3,10 @@
 import json
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,7 +19,16 @@ from tokenizers import Padding, Tokenizer, Truncation
 
 from search.model import graph
 from search.model.runtime import open_session
+from search.regions import windows
 from search.space import Vectors, unit
+
+Part = Literal["vision", "text", "patches", "windows"]
+BUILDERS: dict[Part, Callable[[graph.Weights, graph.Tower], onnx.ModelProto]] = {
+    "vision": partial(graph.image_tower, quantise=True),
+    "text": graph.text_tower,
+    "patches": graph.patch_tower,
+    "windows": graph.window_head,
+}
 
 
 class Encoder:
@@ -29,21 +39,29 @@ class Encoder:
         self._config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         self._weights = safe_open(folder / "model.safetensors", "np")
         self._sessions: dict[str, Any] = {}
-        self._locks = {"vision": threading.Lock(), "text": threading.Lock()}
+        self._locks = {part: threading.Lock() for part in BUILDERS}
         self._tokenizer: Any = None
 
     def pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
         """One row for each picture. They run one by one, so that a vector never depends on its batch."""
-        session = self._session("vision")
+        return _each(lambda picture: unit(self._seen("vision", picture).ravel()), pictures)
+
+    def windows(self, pictures: Sequence[Image.Image]) -> Vectors:
+        """(pictures, 2, windows, d) for one pass each: what every window shows, and how it looks."""
+
+        def pool(picture: Image.Image) -> Vectors:
+            last, earlier = self._seen("patches", picture)
+            (shown,) = self._session("windows").run(None, {"input": last[None]})[0]
+            return unit(np.stack([shown, windows.coverage(round(len(last) ** 0.5)) @ unit(earlier)]))
+
+        return _each(pool, pictures)
+
+    def _seen(self, part: Part, picture: Image.Image) -> Vectors:
+        session = self._session(part)
         side = session.get_inputs()[0].shape[-1]
-
-        def embed(picture: Image.Image) -> Vectors:
-            square = picture.convert("RGB").resize((side, side), Image.Resampling.BILINEAR)
-            pixels = np.asarray(square, np.float32).transpose(2, 0, 1)[None] / 127.5 - 1
-            return unit(session.run(None, {"input": np.ascontiguousarray(pixels)})[0].ravel())
-
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
-            return np.stack(list(threads.map(embed, pictures)))
+        square = picture.convert("RGB").resize((side, side), Image.Resampling.BILINEAR)
+        pixels = np.asarray(square, np.float32).transpose(2, 0, 1)[None] / 127.5 - 1
+        return session.run(None, {"input": np.ascontiguousarray(pixels)})[0]
 
     def text(self, words: str) -> Vectors:
         session = self._session("text")
@@ -63,25 +81,26 @@ class Encoder:
     def _weight(self, name: str) -> Vectors:
         return np.asarray(self._weights.get_tensor(name), np.float32)
 
-    def _session(self, side: Literal["vision", "text"]) -> Any:
-        with self._locks[side]:
-            if side not in self._sessions:
-                threads = 1 if side == "vision" else min(4, os.cpu_count() or 1)
-                self._sessions[side] = open_session(self._graph_file(side), threads)
-            return self._sessions[side]
+    def _session(self, part: Part) -> Any:
+        with self._locks[part]:
+            if part not in self._sessions:
+                threads = min(4, os.cpu_count() or 1) if part == "text" else 1
+                self._sessions[part] = open_session(self._graph_file(part), threads)
+            return self._sessions[part]
 
-    def _graph_file(self, side: Literal["vision", "text"]) -> Path:
-        path = self._cache / f"{side}.onnx"
+    def _graph_file(self, part: Part) -> Path:
+        path = self._cache / f"{part}.onnx"
         self._cache.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
-                stated = self._config.get(f"{side}_config", {})
+                stated = self._config.get("text_config" if part == "text" else "vision_config", {})
                 tower = graph.Tower(**{f.name: stated[f.name] for f in fields(graph.Tower) if f.name in stated})
-                built = (
-                    graph.image_tower(self._weight, tower, quantise=True)
-                    if side == "vision"
-                    else graph.text_tower(self._weight, tower)
-                )
-                onnx.save(built, partial := path.with_suffix(".partial"), format="protobuf")
-                partial.replace(path)
+                built = BUILDERS[part](self._weight, tower)
+                onnx.save(built, unfinished := path.with_suffix(".partial"), format="protobuf")
+                unfinished.replace(path)
         return path
+
+
+def _each(compute: Callable[[Image.Image], Vectors], pictures: Sequence[Image.Image]) -> Vectors:
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        return np.stack(list(threads.map(compute, pictures)))

@@ -9,6 +9,8 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
+from search.regions import windows
+
 Weights = Callable[[str], NDArray[np.float32]]
 CONTRIB = "com.microsoft"
 
@@ -30,6 +32,7 @@ class Graph:
         self.quantise = False
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[TensorProto] = []
+        self.block_inputs: list[str] = []  # normalised
 
     def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
@@ -70,9 +73,9 @@ class Graph:
         product = self.bulk_linear(self.op("Div", x, peak), weight, np.zeros_like(bias))
         return self.op("Add", self.op("Mul", product, peak), bias)
 
-    def attend(self, query: str, key: str, value: str) -> str:
+    def attend(self, query: str, key: str, value: str, *masks: str | NDArray[Any]) -> str:
         return self.op(
-            "MultiHeadAttention", query, key, value, num_heads=self.tower.num_attention_heads, domain=CONTRIB
+            "MultiHeadAttention", query, key, value, *masks, num_heads=self.tower.num_attention_heads, domain=CONTRIB
         )
 
     def gelu(self, x: str) -> str:
@@ -84,6 +87,7 @@ class Graph:
             self.quantise = quantise and number > 0
             name = f"{prefix}.encoder.layers.{number}"
             normal = self.norm(x, f"{name}.layer_norm1")
+            self.block_inputs.append(normal)
             mixed = self.attend(*(self.bulk_linear(normal, *self.layer(f"{name}.self_attn.{p}_proj")) for p in "qkv"))
             x = self.op("Add", x, self.bulk_linear(mixed, *self.layer(f"{name}.self_attn.out_proj")))
             wide = self.gelu(self.bulk_linear(self.norm(x, f"{name}.layer_norm2"), *self.layer(f"{name}.mlp.fc1")))
@@ -104,29 +108,56 @@ class Graph:
 
 def image_tower(weights: Weights, tower: Tower, *, quantise: bool) -> onnx.ModelProto:
     """One picture, (1, 3, side, side) in [-1, 1], to its vector."""
-    graph, head = Graph(weights, tower), "vision_model.head"
-    kernel, bias = graph.layer("vision_model.embeddings.patch_embedding")
-    positions = weights("vision_model.embeddings.position_embedding.weight")
-    patch = kernel.shape[-1]
-    side = patch * round(len(positions) ** 0.5)
+    graph = Graph(weights, tower)
+    tokens, side = _patch_tokens(graph, quantise=quantise)
+    return graph.finish([1, 3, side, side], _pooled(graph, tokens))
 
+
+def patch_tower(weights: Weights, tower: Tower) -> onnx.ModelProto:
+    """One picture to its patches' tokens, (2, patches, width): the last, and those from two thirds of the way.
+
+    The last say what a thing is. The earlier ones have seen less of the rest, and say how this very thing looks.
+    """
+    graph = Graph(weights, tower)
+    tokens, side = _patch_tokens(graph, quantise=True)
+    earlier = graph.block_inputs[2 * tower.num_hidden_layers // 3]
+    return graph.finish([1, 3, side, side], graph.op("Concat", tokens, earlier, axis=0))
+
+
+def window_head(weights: Weights, tower: Tower) -> onnx.ModelProto:
+    """The tower's own pooling of the last tokens, (1, patches, width), within each window: (1, windows, width)."""
+    graph = Graph(weights, tower)
+    shape = weights("vision_model.embeddings.position_embedding.weight").shape
+    return graph.finish([1, *shape], _pooled(graph, "input", windows.coverage(round(shape[0] ** 0.5))))
+
+
+def _patch_tokens(graph: Graph, *, quantise: bool) -> tuple[str, int]:
+    """With the side of the picture that they take."""
+    kernel, bias = graph.layer("vision_model.embeddings.patch_embedding")
+    positions = graph.weights("vision_model.embeddings.position_embedding.weight")
+    patch = kernel.shape[-1]
     grid = graph.op("Conv", "input", kernel, bias, strides=[patch, patch])
     tokens = graph.op("Transpose", graph.op("Reshape", grid, np.array([0, 0, -1])), perm=[0, 2, 1])
     tokens = graph.encoder(graph.op("Add", tokens, positions), "vision_model", quantise=quantise)
-    tokens = graph.norm(tokens, "vision_model.post_layernorm")
+    return graph.norm(tokens, "vision_model.post_layernorm"), patch * round(len(positions) ** 0.5)
 
+
+def _pooled(graph: Graph, tokens: str, coverage: NDArray[np.float32] | None = None) -> str:
+    """Over all tokens, or once for each row of `coverage`, (windows, patches), which scales their attention."""
+    weights, head = graph.weights, "vision_model.head"
     query, key, value = zip(
         np.split(weights(f"{head}.attention.in_proj_weight"), 3),
         np.split(weights(f"{head}.attention.in_proj_bias"), 3),
         strict=True,
     )
-    probe = graph.op("Identity", weights(f"{head}.probe") @ query[0].T + query[1])
-    pooled = graph.attend(probe, graph.linear(tokens, *key), graph.linear(tokens, *value))
+    probe, masks = weights(f"{head}.probe") @ query[0].T + query[1], list[Any]()
+    if coverage is not None:
+        probe = probe.repeat(len(coverage), axis=1)
+        masks = ["", "", np.where(coverage > 0, np.log(coverage + 1e-30), np.float32(-1e4))[None, None]]
+    pooled = graph.attend(graph.op("Identity", probe), graph.linear(tokens, *key), graph.linear(tokens, *value), *masks)
     pooled = graph.linear(pooled, *graph.layer(f"{head}.attention.out_proj"))
     wide = graph.gelu(graph.linear(graph.norm(pooled, f"{head}.layernorm"), *graph.layer(f"{head}.mlp.fc1")))
-    return graph.finish(
-        [1, 3, side, side], graph.op("Add", pooled, graph.linear(wide, *graph.layer(f"{head}.mlp.fc2")))
-    )
+    return graph.op("Add", pooled, graph.linear(wide, *graph.layer(f"{head}.mlp.fc2")))
 
 
 def text_tower(weights: Weights, tower: Tower) -> onnx.ModelProto:

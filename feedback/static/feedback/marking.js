@@ -13,7 +13,7 @@ function report(sentence) {
   Object.assign(document.getElementById("problem"), { textContent: sentence, hidden: !sentence });
 }
 
-const drafts = new Drafts(page.dataset.draftUrl, round, report);
+export const drafts = new Drafts(page.dataset.draftUrl, round, report);
 
 function showMark(tile) {
   for (const button of tile.querySelectorAll("[data-choose]")) {
@@ -47,7 +47,7 @@ async function nextPage() {
   try {
     await call("POST", page.dataset.roundsUrl, { round, marks, displayed: [...displayed] });
     history.scrollRestoration = "manual";
-    location.reload();
+    location.replace(page.dataset.url);
   } catch (error) {
     report(error instanceof Refused ? error.message : "The server does not answer. Your marks are still here; try again.");
     next.disabled = false;
@@ -55,7 +55,7 @@ async function nextPage() {
 }
 next.addEventListener("click", nextPage);
 
-const tileOf = (event) => (event.target.closest("[popover], .about") ? null : event.target.closest(".hit"));
+const tileOf = (event) => (event.target.closest("[popover], [popovertarget], a") ? null : event.target.closest(".hit"));
 
 page.addEventListener("click", (event) => {
   if (tileOf(event)) toggle(tileOf(event), event.target.closest("[data-choose]")?.dataset.choose ?? "yes");
@@ -105,7 +105,7 @@ const TILE_KEYS = {
 
 addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, select, [popover]")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, select, dialog, [popover]")) return;
   const tile = event.target.closest(".hit");
   const isIdle = event.target === document.body;
   if (key === "enter" && (tile || isIdle)) nextPage();

@@ -1,0 +1,1 @@
+"""How well each way to ask finds what it should."""

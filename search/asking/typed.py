@@ -1,0 +1,92 @@
+"""What the search box's text asks of the database, and what it leaves to the model."""
+
+import operator
+from dataclasses import dataclass
+from functools import reduce
+
+from django.db.models import Q
+
+from cbvir.errors import Invalid
+from cbvir.library.scope import Scope
+from search import filters, words
+from search.asking import language
+from search.asking.language import Both, Branch, Either, Field, Mistake, Node, Phrase, Without, Word
+from search.space import Ids
+
+MOST_CALLED = 200
+MOST_CONDITIONS = 60
+MOST_UNWANTED = 8
+
+
+@dataclass(frozen=True)
+class Typed:
+    branches: list[Branch]
+    called: Ids  # the images whose file name or reference number is the whole text
+
+    @classmethod
+    def read(cls, text: str, scope: Scope) -> "Typed":
+        """Raises `Mistake`. The name of a file is never one, whatever signs it holds."""
+        called = words.called(scope, text, MOST_CALLED)
+        try:
+            typed = cls(_checked(language.branches(language.parse(text))), called)
+            if not len(called) or not any(branch.conditions for branch in typed.branches):
+                return typed
+        except Mistake:
+            if not len(called):
+                raise
+        return cls([Branch(words=(text,))], called)
+
+    @property
+    def subject(self) -> str:
+        """The words that the model is to look for."""
+        return language.subject(self.branches)
+
+    def narrow(self, scope: Scope) -> Scope:
+        if not all(branch.conditions for branch in self.branches):
+            return scope
+        return scope.narrowed(reduce(operator.or_, map(required_by, self.branches)))
+
+
+def required_by(branch: Branch) -> Q:
+    return Q(*map(_condition, branch.conditions))
+
+
+def _condition(node: Node) -> Q:
+    match node:
+        case Word(text) | Phrase(text):
+            return words.holding(text)
+        case Field(name, value):
+            return _field(name, value)
+        case Without(part):
+            return ~_condition(part)
+        case Both(parts):
+            return Q(*map(_condition, parts))
+        case Either(parts):
+            return reduce(operator.or_, map(_condition, parts))
+
+
+def _field(name: str, value: str) -> Q:
+    try:
+        return filters.condition(name, value)
+    except Invalid as error:
+        advice = "" if name in filters.FILTERS else " To search for these words, put them in quotes."
+        raise Mistake(f"{error}{advice}") from error
+
+
+def _checked(branches: list[Branch]) -> list[Branch]:
+    for branch in branches:
+        if _terms(Both(branch.conditions)) > MOST_CONDITIONS:
+            raise Mistake(f"A search can have {MOST_CONDITIONS} fields, quotes and minus signs at most.")
+        if len(branch.unwanted) > MOST_UNWANTED:
+            raise Mistake(f"A minus can stand before {MOST_UNWANTED} words at most. Put any more in quotes.")
+        for word in branch.words:
+            if word.endswith(":") and word[:-1].lower() in filters.FILTERS:
+                raise Mistake(f'Put the value right after the colon, as in {word}value or {word}"two words".')
+        required_by(branch)
+    return branches
+
+
+def _terms(node: Node) -> int:
+    if isinstance(node, Both | Either):
+        return sum(map(_terms, node.parts))
+    return _terms(node.part) if isinstance(node, Without) else 1

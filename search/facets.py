@@ -1,0 +1,70 @@
+"""How a set of images divides up. Each facet's values fit the filter of its name. A higher room adds to `FACETS`."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from django.db.models import Count, F, Max, Min, QuerySet
+from django.db.models import Value as Constant
+from django.db.models.functions import Left, StrIndex, Substr
+
+from cbvir.library import paths
+from cbvir.library.models import Image
+from search.filters import ORIENTATIONS
+
+MOST_VALUES = 12
+
+
+class Value(NamedTuple):
+    value: str
+    label: str
+    count: int  # type: ignore[assignment]
+
+
+Facet = Callable[[QuerySet[Image], int], list[Value]]
+
+
+def _tally(images: QuerySet[Image], by: Any, most: int) -> list[tuple[Any, int]]:
+    rows = images.annotate(facet=by).values_list("facet").annotate(count=Count("pk"))
+    return [(value, count) for value, count in rows.order_by("-count", "facet")[: most + 2] if value][:most]
+
+
+def _folders(images: QuerySet[Image], most: int) -> list[Value]:
+    """At the first level at which the images part ways."""
+    ends = images.aggregate(first=Min("location__path"), last=Max("location__path"))
+    first, last = (set(paths.folders_of(end or "/")) for end in ends.values())
+    shared = f"{max(first & last, key=len)}/".lstrip("/")
+    rest = Substr("location__path", len(shared) + 1)
+    counts = _tally(images.filter(location__path__startswith=shared), Left(rest, StrIndex(rest, Constant("/"))), most)
+    return [Value(f"/{shared}{name}", name.rstrip("/"), count) for name, count in counts]
+
+
+def _keywords(images: QuerySet[Image], most: int) -> list[Value]:
+    counts: Counter[str] = Counter()
+    for keywords in images.exclude(keywords=[]).values_list("keywords", flat=True).iterator():
+        counts.update({term for keyword in keywords for term in keyword.split("|")})
+    return [Value(term, term, count) for term, count in sorted(counts.items(), key=lambda c: (-c[1], c[0]))[:most]]
+
+
+def _by(expression: Any) -> Facet:
+    return lambda images, most: [Value(str(v), str(v), count) for v, count in _tally(images, expression, most)]
+
+
+def _orientations(images: QuerySet[Image], most: int) -> list[Value]:
+    counts = images.aggregate(**{name: Count("pk", filter=shape) for name, shape in ORIENTATIONS.items()})
+    return [Value(name, name, count) for name, count in Counter(counts).most_common(most) if count]
+
+
+FACETS: dict[str, Facet] = {
+    "folder": _folders,
+    "keyword": _keywords,
+    "creator": _by(F("creator")),
+    "date": _by(Left("taken", 4)),
+    "rating": _by(F("rating")),
+    "orientation": _orientations,
+}
+
+
+def of(images: QuerySet[Image]) -> dict[str, list[Value]]:
+    """The commonest values first."""
+    return {name: facet(images, MOST_VALUES) for name, facet in FACETS.items()}

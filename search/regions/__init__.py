@@ -1,0 +1,1 @@
+"""Finding a thing inside images, even where it is small."""
