@@ -70,7 +70,7 @@ def run(pool: Pool, question: Question, crowd: Crowd, seed: int, with_examples: 
     marks: dict[tuple[int, int], list[tuple[int, int]]] = {}
     examples = [rng.choice(pool.ids[question.truth == label]) for label in range(count * with_examples)]
     leads = leads_for(pool.space, pool.space.vectors(np.array(examples, np.int64)))
-    checked, taken, turn = [], 0, 0
+    checked, taken, turn = list[int](), 0, 0
     while True:
         table = np.array([(*pair, *mark) for pair, own in marks.items() for mark in own], np.int64).reshape(-1, 4).T
         labelling = label_pool(pool, Rows(table[0], table[1], table[2], table[3].astype(np.int8)), count, NO_IDS)

@@ -37,7 +37,7 @@ class StartForm(SettingsForm):
     category = forms.TypedChoiceField(label=_("Category"), required=False, coerce=int, empty_value=None)
     search = forms.TypedChoiceField(label=_("One of your searches"), required=False, coerce=int, empty_value=None)
     text = forms.CharField(label=_("Words to search for"), required=False)
-    matches = forms.IntegerField(
+    best_matches = forms.IntegerField(  # a field called "matches" would hide the DOM's method of that name
         label=_("How many of a search's best matches"),
         initial=subjects.USUAL_MATCHES,
         min_value=1,
@@ -49,7 +49,7 @@ class StartForm(SettingsForm):
         widget=forms.Textarea({"rows": 2}),
         help_text=_("A label, an equals sign, and a picture's path or id: tiger = zoo/0412.jpg"),
     )
-    ABOUT = ("folder", "category", "search", "text", "matches")
+    ABOUT = ("folder", "category", "search", "text")
 
     def __init__(self, actor: User, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -62,7 +62,7 @@ class StartForm(SettingsForm):
         return [self["labels"]]
 
     def subject_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.ABOUT]
+        return [self[name] for name in (*self.ABOUT, "best_matches")]
 
     def other_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in ("title", "instructions", "examples", "target", "budget")]
@@ -70,7 +70,9 @@ class StartForm(SettingsForm):
     def start(self) -> int:
         labels = [line.strip() for line in self.cleaned_data["labels"].splitlines() if line.strip()]
         lines = [line for line in self.cleaned_data["examples"].splitlines() if line.strip()]
-        about = subjects.About(**{name: self.cleaned_data[name] for name in self.ABOUT})
+        about = subjects.About(
+            **{name: self.cleaned_data[name] for name in self.ABOUT}, matches=self.cleaned_data["best_matches"]
+        )
         examples = running.read_examples(self.actor, lines, labels)
         return running.start(self.actor, labels, about, examples=examples, **self.settings()).pk
 

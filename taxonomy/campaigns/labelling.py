@@ -7,7 +7,7 @@ import numpy as np
 
 from feedback.models import Mark
 from feedback.votes import OF_MARK
-from search.space import Space
+from search.space import Ids, Space
 from taxonomy.campaigns.models import Campaign, ModelVoter, Subject
 from taxonomy.consensus.one_of.pool import Labelling, Pool, Rows, label_pool
 from taxonomy.pipeline.searches import counted
@@ -26,8 +26,8 @@ def rows_of(campaign: Campaign) -> Rows:
 def label(campaign: Campaign, space: Space) -> Labelling | None:
     """None while none of its images is indexed. An audit labels only the images that were answered."""
     rows = rows_of(campaign)
-    pool = _held(np.unique(rows.images), space) if campaign.is_audit else _pool(campaign.key, space)
-    return pool and label_pool(pool, rows, len(campaign.labels), np.array(ModelVoter.ids(), np.int64))
+    pool = _held(np.unique(rows.images), space) if campaign.is_audit else _pool(campaign.key, space)  # type: ignore[arg-type]
+    return label_pool(pool, rows, len(campaign.labels), np.array(ModelVoter.ids(), np.int64)) if pool else None
 
 
 @functools.lru_cache(maxsize=2)
@@ -36,6 +36,6 @@ def _pool(key: UUID, space: Space) -> Pool | None:
     return _held(Subject.objects.get(campaign__key=key).array("ids"), space)
 
 
-def _held(ids: np.ndarray, space: Space) -> Pool | None:
+def _held(ids: Ids, space: Space) -> Pool | None:
     held = ids[space.holds(ids)]
     return Pool(held, space) if len(held) else None

@@ -23,7 +23,7 @@ MOST_MARKS = 1_000_000
 
 def withdraw(actor: User, campaign: Campaign, voter: User, images: Collection[int]) -> dict[int, int]:
     """Returns the answers that no longer stand, by image."""
-    withdrawn, none = {}, len(campaign.labels)
+    withdrawn, none = dict[int, int](), len(campaign.labels)
     own = Session.objects.filter(question=campaign.question, user=voter)
     for batch in batches(images):
         for session in own.filter(pk__in=Mark.objects.filter(session__in=own, image__in=batch).values("session")):

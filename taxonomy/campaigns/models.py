@@ -148,6 +148,10 @@ class Grid(models.Model):
     def __str__(self) -> str:
         return f"grid {self.pk}"
 
+    @property
+    def draft(self) -> dict[int, str]:
+        return {int(image): self.campaign.words[number] for image, number in self.answers.items()}
+
 
 class Flag(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="flags")

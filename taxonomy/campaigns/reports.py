@@ -75,7 +75,7 @@ def for_curator(actor: User, campaign: Campaign) -> dict[str, Any]:
 
 def grid_state(actor: User, campaign: Campaign, grid: Grid | None) -> dict[str, Any]:
     images = scope_for(actor).in_order(grid.images) if grid else []
-    draft = {int(image): campaign.words[number] for image, number in grid.answers.items()} if grid else {}
+    draft = grid.draft if grid else {}
     listed = [{"id": image.pk, "path": image.path, "answer": draft.get(image.pk)} for image in images]
     return {"grid": grid and grid.pk, "images": listed}
 

@@ -50,9 +50,9 @@ def grid(request: PageRequest, campaign_id: int) -> HttpResponse:
     actor, campaign = request.user, access.campaign(request.user, campaign_id)
     shown = answering.next_grid(actor, campaign)
     images: list[Any] = scope_for(actor).in_order(shown.images) if shown else []
-    for image in images if shown else ():
-        number = shown and shown.answers.get(str(image.pk))
-        image.draft = "" if number is None else campaign.words[number]
+    draft = shown.draft if shown else {}
+    for image in images:
+        image.draft = draft.get(image.pk)
     context = {
         "campaign": campaign,
         "state": (state := reports.for_member(actor, campaign)),

@@ -15,9 +15,9 @@ MOST_UNSURE = 2
 SETTLED = 0.995  # an answered image that is this sure is not asked about again
 DISPUTED = 0.5  # below this, somebody who works alone is asked to look again, once
 # The model cannot count the mistakes that it does not suspect, so it must expect this many times fewer than allowed.
-CAUTION = 2.5
+CAUTION = 3
 FEWEST_ANSWERS = 60
-FEWEST_PER_LABEL = 8
+FEWEST_PER_LABEL = 12  # with fewer, it is sure of near twins that it has not yet told apart
 # A plan is good for this many answers, or this share of those so far.
 SHORTEST_BATCH, LONGEST_BATCH, BATCH_SHARE = 24, 400, 0.12
 CANDIDATES = 3000

@@ -11,7 +11,7 @@ from tests.support.rows import add_subjects
 def test_a_curator_starts_audits_and_closes_with_forms(person, client):
     cats, _ = add_subjects(2, 15)
     client.force_login(person("cleo", "curator"), "django.contrib.auth.backends.ModelBackend")
-    form = {"labels": "<b>cat</b>\nnone", "target": 0.9, "matches": 10}
+    form = {"labels": "<b>cat</b>\nnone", "target": 0.9, "best_matches": 10}
     refused = client.post("/campaigns/new/", form)
     assert (refused.status_code, "already one of the answers" in refused.text) == (400, True)
 
