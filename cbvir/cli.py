@@ -7,6 +7,8 @@ from importlib.metadata import version
 from cbvir import environment, home
 from cbvir.errors import Refusal, database_trouble
 
+SERVICE_PATIENCE = 120  # seconds that a service waits for a database which is starting too
+
 HELP = """\
 A self-hosted image library that organises itself from the way people search it.
 
@@ -82,7 +84,7 @@ def _run(words: list[str]) -> None:
 
     try:
         if words[0] != "doctor":  # which reports on the database itself
-            schema.upgrade()
+            schema.upgrade(patience=SERVICE_PATIENCE if words[0] in ("web", "worker", "beat") else 0)
         execute_from_command_line(["cbvir", *words])
     except DatabaseError as error:
         raise database_trouble(error) from error

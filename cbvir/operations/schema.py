@@ -1,10 +1,11 @@
 """Brings the database to this release's schema, and refuses one that is not this release's to change."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
@@ -20,7 +21,19 @@ PASSING = ("auth", "axes", "contenttypes", "sessions", "operations", "cbvir.leas
 SET_UP_LOCK = 0x63627669  # PostgreSQL's advisory locks are named by number
 
 
-def upgrade() -> None:
+def upgrade(patience: float = 0) -> None:
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            return _upgrade()
+        except OperationalError:
+            if time.monotonic() >= deadline:
+                raise
+            connection.close()
+            time.sleep(1)
+
+
+def _upgrade() -> None:
     loader = MigrationLoader(connection)
     if set(loader.applied_migrations) == set(loader.graph.nodes):
         return

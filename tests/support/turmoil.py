@@ -8,6 +8,7 @@ import time
 from collections import Counter
 
 import httpx
+from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.drawings import SUBJECTS, drawing
 from tests.support.searching import SESSIONS, honest
@@ -15,6 +16,7 @@ from tests.support.site import eventually
 
 FIRST_PICTURES = 90
 PATIENCE = 300
+METRICS_TOKEN = "for the audit"
 
 
 class Turmoil:
@@ -24,6 +26,7 @@ class Turmoil:
         self.site, self.folder, self.rng = site, site.home.with_name("pictures"), random.Random(seed)
         self.subject_of, self.acknowledged, self.errors = {}, Counter(), []
         self.stopping = threading.Event()
+        site.environment["CBVIR_METRICS_TOKEN"] = METRICS_TOKEN
         self.folder.mkdir()
         self.add_pictures(FIRST_PICTURES)
         site.run("model", "use", model)
@@ -89,13 +92,7 @@ class Turmoil:
 
     def _audit(self):
         """Only commands that read are run until the library has caught up, so it does so unaided."""
-
-        def has_caught_up():
-            time.sleep(2)
-            status = self.site.json("status")
-            return status["images"] >= len(self.subject_of) and not any(status["waiting"].values())
-
-        eventually(has_caught_up, PATIENCE)
+        eventually(self._has_caught_up, PATIENCE)
         rows = csv.DictReader(io.StringIO(self.site.run("feedback", "export")))
         stored = Counter((int(row["user"][-1]), row["image"], row["mark"]) for row in rows)
         if stored != self.acknowledged:
@@ -110,6 +107,16 @@ class Turmoil:
         scores = [max((2 * len(a & b) / (len(a) + len(b)) for b in live), default=0) for a in rebuilt]
         if not rebuilt or len(live) != len(rebuilt) or min(scores) < 0.98:
             yield f"{len(live)} live categories match the {len(rebuilt)} of a rebuild at F1 {scores}."
+
+    def _has_caught_up(self):
+        time.sleep(1)
+        assert all(process.poll() is None for process in self.site.processes.values()), self.site.log.read_text()
+        response = self.admin.get("/metrics", headers={"Authorization": f"Bearer {METRICS_TOKEN}"})
+        if not response.is_success:
+            return False
+        figures = {family.name: family.samples for family in text_string_to_metric_families(response.text)}
+        is_idle = not any(sample.value for sample in figures["cbvir_pending"])
+        return is_idle and figures["cbvir_images"][0].value >= len(self.subject_of)
 
     def _categories(self):
         return [set(category["images"]) for category in self.site.json("taxonomy", "export")["categories"]]

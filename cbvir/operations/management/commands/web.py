@@ -30,6 +30,7 @@ class Command(ProductCommand):
             interface=Interfaces.WSGI,
             workers=workers,
             blocking_threads=settings.WEB_THREADS,
+            websockets=False,
             respawn_failed_workers=True,
             workers_kill_timeout=10,
         ).serve()
