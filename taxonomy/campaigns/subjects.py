@@ -53,7 +53,7 @@ def space_about(actor: User, about: About) -> ExactSpace:
         whole = index.embeddings(scope_for(actor))
         directions = [words.meaning(text) for text in texts if text]
         directions.append(unit(whole.centred(liked[whole.holds(liked)]).sum(axis=0)))
-        named = [words.matches(scope, text) for text in texts]
+        named = [words.ids_in(scope.narrowed(words.holding_each(text)), about.matches) for text in texts]
         ranked = np.concatenate([*named, space.nearest(np.sum(directions, axis=0)[None], about.matches)[0]])
         space = space.within(_first(ranked[space.holds(ranked)], about.matches))
     if not len(space.ids):

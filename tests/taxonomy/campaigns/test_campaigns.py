@@ -9,7 +9,7 @@ from django.core.management import call_command
 from cbvir.accounts.models import OPERATOR, Collection, Group
 from cbvir.accounts.signals import person_erased
 from cbvir.errors import Invalid
-from cbvir.library.models import Source
+from cbvir.library.models import Image, Source
 from cbvir.models import Event
 from feedback import standing
 from feedback.models import Mark, Session
@@ -155,6 +155,8 @@ def test_a_model_counts_as_far_as_people_bear_it_out(subjects, curator):
 def test_a_campaign_can_be_about_a_folder_or_a_search_and_takes_in_new_images(subjects, truth, curator):
     shelf = add_images(subject_vectors(0, 5, seed=1), [f"shelf/{n}.jpg" for n in range(5)])
     assert set(labels_of(curator, start(curator, ["a"], about={"folder": "shelf"}))) == set(shelf)
+    Image.objects.filter(pk__in=shelf).update(words=" top shelf ")
+    assert set(labels_of(curator, start(curator, ["a"], about={"text": "Shelf", "matches": 5}))) == set(shelf)
     search = searching.start(curator, examples=subjects[1][:3])["id"]
     assert set(labels_of(curator, start(curator, ["b"], about={"search": search, "matches": 60}))) == set(subjects[1])
 
