@@ -53,14 +53,21 @@ def surest(members: Members, count: int) -> Ids:
     return members["image"][np.lexsort((-members["confidence"], -members["origin"]))[:count]]
 
 
-def by_typicality(images: Ids, space: Space) -> Ids:
-    """The indexed ones, nearest to their centre first."""
+def typical(images: Ids, space: Space, count: int) -> Ids:
+    """Of the indexed ones, each next is the one that best stands for those that the earlier ones do not."""
     if not len(images := images[space.holds(images)]):
         return images
     vectors = space.centred(images)
-    return images[np.argsort(-vectors @ vectors.mean(axis=0), kind="stable")]
+    likeness, covered = vectors @ vectors.T, np.full(len(images), -1, np.float32)
+    chosen: list[int] = []
+    for _ in range(min(count, len(images))):
+        coverage = np.maximum(likeness, covered).sum(axis=1)
+        coverage[chosen] = -np.inf
+        chosen.append(int(np.argmax(coverage)))
+        covered = np.maximum(covered, likeness[chosen[-1]])
+    return images[chosen]
 
 
 def cover(members: Members, space: Space) -> int | None:
     """The most typical of the surest members."""
-    return next(iter(by_typicality(surest(members, COVER_CANDIDATES), space).tolist()), None)
+    return next(iter(typical(surest(members, COVER_CANDIDATES), space, 1).tolist()), None)

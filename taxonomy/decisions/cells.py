@@ -78,7 +78,7 @@ def _parents(cells: Cells, touched: Touched) -> Cells:
 
 def _rulings(cells: Cells, touched: Touched) -> Cells:
     before, grouped = dict.fromkeys(cells), _by_category(cells)
-    ruled = set()
+    ruled: set[int] = set()
     for batch in rows.batches(grouped):
         categories = Category.objects.filter(pk__in=batch)
         categories.update(seeded_for="")

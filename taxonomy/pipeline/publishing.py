@@ -92,7 +92,7 @@ class Publisher:
                     elif category.is_kept:  # any other keeps its sessions, to be known by if it is found again
                         self._back(pk, frozenset())
                 settling.recount(batch)
-                Category.objects.filter(pk__in=batch).update(seeded_for="")
+                Category.objects.filter(pk__in=batch).update(seeded_for="", is_examined=False)
         self._written = {pk: own for pk, own in self._written.items() if pk not in lost} | changed
 
     def publish(self, layout: Layout, trust: Mapping[int, float]) -> None:

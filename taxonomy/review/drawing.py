@@ -14,7 +14,7 @@ def excerpt(graph: nx.DiGraph, starts: Sequence[int]) -> nx.DiGraph:
     above = chain.from_iterable(nx.bfs_layers(graph.reverse(copy=False), list(starts)))
     below = list(islice(chain.from_iterable(nx.bfs_layers(graph, list(starts))), MOST_NODES * 3 // 4))
     others = (parent for node in below for parent in graph.pred[node])
-    chosen = list(dict.fromkeys(chain(islice(above, MOST_NODES // 4), below, others)))[:MOST_NODES]
+    chosen = list(dict.fromkeys(chain(starts, islice(above, MOST_NODES // 4), below, others)))[:MOST_NODES]
     part = nx.DiGraph()
     part.add_nodes_from(chosen)
     part.add_edges_from((parent, child) for parent in chosen for child in graph.succ[parent] if child in part)

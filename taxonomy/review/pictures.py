@@ -61,5 +61,4 @@ def _typical(category: Category, scope: Scope, but: list[int] | None = None) -> 
     own = queries.memberships_in(scope).filter(category=category).order_by("-origin", "-confidence", "image")
     surest = np.array(own.values_list("image", flat=True)[: members.COVER_CANDIDATES + len(but or ())], np.int64)
     surest = surest[~np.isin(surest, but or [])][: members.COVER_CANDIDATES]
-    ordered = members.by_typicality(surest, index.embeddings(Scope()))
-    return (ordered if len(ordered) else surest)[:IN_A_ROW].tolist()
+    return members.typical(surest, index.embeddings(Scope()), IN_A_ROW).tolist() or surest[:IN_A_ROW].tolist()

@@ -47,6 +47,8 @@ def test_new_categories_come_largest_first_with_their_evidence(subjects, crowd, 
     small, large = all_mark(crowd, subjects, 0), all_mark(crowd, subjects, 1, 2, label="Two things")
     items = waiting(desk, "new")
     assert [item["category"]["id"] for item in items] == [large.pk, small.pk]
+    both_looks = desk.get(f"{QUEUE}{items[0]['key']}/").json()["pictures"]["typical"][:2]
+    assert sorted(image in subjects[1] for image in both_looks) == [False, True]
     item = desk.get(f"{QUEUE}{items[1]['key']}/").json()
     typical, borderline = item["pictures"]["typical"], item["pictures"]["borderline"]
     assert len({*typical, *borderline} & set(subjects[0])) == 12
