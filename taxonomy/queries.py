@@ -13,6 +13,7 @@ from cbvir.errors import Invalid, NotFound
 from cbvir.library.models import Image
 from cbvir.library.scope import Scope, common_scope, scope_for
 from cbvir.text import fold
+from search.facets import Value
 from search.space import Ids, Vectors
 from taxonomy import merges
 from taxonomy.models import Category, Link, Membership
@@ -140,6 +141,14 @@ def in_category(id_or_name: str) -> Q:
         firm = Membership.objects.filter(category=OuterRef("category")).exclude(origin=Membership.Origin.SEEDED)
         own = own.filter(~Q(origin=Membership.Origin.SEEDED) | ~Exists(firm))
     return Q(pk__in=own.values("image"))
+
+
+def among(images: QuerySet[Image], most: int) -> list[Value]:
+    """The search facet: the categories that hold most of these images. It is not told who asks either."""
+    own = _taught().filter(category__in=_published_to(None), image__in=images.values("pk"))
+    counts = list(own.values_list("category").annotate(count=Count("pk")).order_by("-count", "category")[:most])
+    categories = Category.objects.in_bulk([pk for pk, _ in counts])
+    return [Value(str(pk), categories[pk].name, count) for pk, count in counts]
 
 
 def _taught() -> QuerySet[Membership]:

@@ -6,17 +6,21 @@ from django import forms
 from django.dispatch import receiver
 
 from cbvir import preferences
+from cbvir.accounts.models import User
 from cbvir.accounts.signals import access_changed
 from cbvir.celery import wake
 from cbvir.library.signals import images_purged, ingest_finished
 from feedback import crowd
 from feedback.signals import import_finished, teaching_changed
+from search.facets import FACETS
 from search.filters import FILTERS
+from search.signals import duplicates_hidden
 from taxonomy.models import Membership, Ruling
-from taxonomy.queries import StoredCrowd, in_category
+from taxonomy.queries import StoredCrowd, among, in_category
 
 crowd.register(StoredCrowd())
 FILTERS["category"] = in_category
+FACETS["category"] = among
 
 preferences.declare(
     "quorum",
@@ -85,6 +89,13 @@ def withdraw_names(**_: Any) -> None:
 
     renewing.withdraw()
     wake("taxonomy.tasks.update")
+
+
+@receiver(duplicates_hidden)
+def carry_rulings(actor: User, kept: int, hidden: list[int], **_: Any) -> None:
+    from taxonomy.decisions.ruling import carry_over  # it would slow every command's start
+
+    carry_over(actor, kept, hidden)
 
 
 @receiver(images_purged)

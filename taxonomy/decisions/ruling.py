@@ -6,8 +6,9 @@ from django.db import transaction
 
 from cbvir.accounts.models import User
 from cbvir.errors import Invalid
+from taxonomy import queries
 from taxonomy.decisions.draft import Draft, counted
-from taxonomy.models import Decision
+from taxonomy.models import Decision, Ruling
 
 
 @transaction.atomic
@@ -32,3 +33,15 @@ def rule(
         draft.rule(category.pk, images, belongs)
     done = ", ".join(f"{counted(images)} {verb}" for images, _, verb in parts if images)
     return draft.commit("ruled", f"“{category.name}”: {done}")
+
+
+@transaction.atomic
+def carry_over(actor: User, kept: int, hidden: Collection[int]) -> None:
+    """When copies are hidden, what was ruled on them holds for the one that is kept, unless it has a ruling itself."""
+    open_to_it = queries.visible(actor).exclude(pk__in=Ruling.objects.filter(image=kept).values("category"))
+    rulings = Ruling.objects.filter(image__in=hidden, category__in=open_to_it).order_by("decision")
+    if latest := {ruling.category_id: ruling for ruling in rulings}:
+        draft = Draft(actor)
+        for category, ruling in latest.items():
+            draft.rule(category, [kept], ruling.belongs, is_imported=ruling.is_imported)
+        draft.commit("ruled", "Carried the decisions on hidden copies over to the picture that was kept")

@@ -9,6 +9,7 @@ from operator import itemgetter
 import numpy as np
 from django.db.models import Exists, OuterRef
 
+from feedback import copies
 from feedback.models import Goal, Mark, Session, Sessions
 from feedback.votes import NO, OF_MARK, YES
 from search.space import Space
@@ -82,7 +83,10 @@ def changed_since(revision: int) -> dict[int, Search | None]:
             continue  # with no anchor to hold the category together, these votes would be taken for another
         is_vouched = session.saved or pk in pins or (pk not in polls and anchor in approved)
         query = (session.text, tuple(session.examples))
-        ballot = Ballot(pk, session.user_id, np.array(images), votes, np.array(prompted), anchor, is_vouched, query)
+        once = copies.counted_once(ids := np.array(images), votes)
+        ballot = Ballot(
+            pk, session.user_id, ids[once], votes[once], np.array(prompted)[once], anchor, is_vouched, query
+        )
         question = session.question if session.goal == Goal.ONE_OF else ""
         searches[pk] = Search(ballot, session.text, session.label, question, session.last_marked or session.started)
     return searches

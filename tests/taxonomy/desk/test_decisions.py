@@ -8,6 +8,7 @@ from cbvir.errors import Conflict, Forbidden, Invalid, NotFound
 from feedback.models import Mark
 from taxonomy import decisions, standings, votes
 from taxonomy.decisions import Entry
+from taxonomy.decisions.ruling import carry_over
 from taxonomy.models import Category, Decision, Membership
 from taxonomy.pipeline import run
 from taxonomy.pipeline.publishing import Publisher
@@ -296,3 +297,11 @@ def test_a_member_decides_nothing(crowd, cat):
     ):
         with pytest.raises(Forbidden):
             attempt()
+
+
+def test_rulings_on_hidden_copies_pass_to_the_kept_one_but_overrule_none_of_its_own(subjects, cat):
+    kept, hidden = subjects[0][:2]
+    gains, refuses = (decisions.create(cat, name, images=[hidden]) for name in ("Dogs", "Cats"))
+    decisions.rule(cat, refuses.pk, remove=[kept])
+    carry_over(cat, kept, [hidden])
+    assert (members_of(gains), members_of(refuses)) == ({kept, hidden}, {hidden})

@@ -7,6 +7,9 @@ from cbvir import preferences
 from cbvir.accounts.models import OPERATOR, Collection, Group
 from cbvir.accounts.signals import access_changed
 from cbvir.library.models import Image, Source
+from cbvir.library.scope import scope_for
+from search.facets import FACETS
+from search.filters import FILTERS
 from taxonomy import decisions
 from taxonomy.pipeline import run
 from tests.support.desk import all_mark, fresh, members_of
@@ -108,3 +111,12 @@ def test_proposals_can_be_hidden_until_they_are_approved(subjects, crowd, cat, a
     assert "Unheard" in everything_shown_to(cat, approved, subjects[3][0])
     decisions.edit(cat, proposed.pk, status="approved")
     assert api(crowd[0]).get(f"/api/v1/categories/{proposed.pk}/").status_code == 200
+
+
+def test_the_search_filter_and_facet_give_no_hidden_name_away(subjects, crowd):
+    close_vault([])
+    decisions.create(OPERATOR, SECRET, images=subjects[0][:2])
+    known = decisions.create(OPERATOR, "Dogs", synonyms=["Hounds"], images=subjects[2][:3])
+    images = scope_for(crowd[0]).images()
+    assert FACETS["category"](images, 5) == [(str(known.pk), "Dogs", 3)]
+    assert [images.filter(FILTERS["category"](name)).count() for name in ("hounds", SECRET, "Unheard")] == [3, 0, 0]
