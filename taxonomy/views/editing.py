@@ -115,9 +115,10 @@ def rule(request: PageRequest) -> HttpResponse:
 def add(request: PageRequest, category_id: int) -> HttpResponse:
     """Pictures that match some words, by default its name, and that it does not hold."""
     request.user.require(Role.CURATOR)
-    category, scope = queries.category(request.user, category_id), scope_for(request.user)
+    category, scope = queries.category(request.user, category_id), scope_for(request.user).listed()
     text = one_line(request.GET.get("text", ""), "The query", words.LONGEST_QUERY, required=False) or category.name
-    held, found = memberships.stored(category.pk)["image"], words.matches(scope, text)
+    held = memberships.stored(category.pk)["image"]
+    found = words.ids_in(scope.narrowed(words.holding_each(text)), CANDIDATES + len(held))
     try:
         if len((space := index.embeddings(scope)).ids):
             found = np.concatenate([found, space.nearest(words.meaning(text)[None], CANDIDATES + len(held))[0]])
