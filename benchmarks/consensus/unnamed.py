@@ -26,7 +26,8 @@ SCORES = ("F1", "Hierarchy F1", "Spurious")
 class Comparison:
     """Each `run` plays one crowd and adds its figures to the tables."""
 
-    def __init__(self, collection: Collection, per_concept: int) -> None:
+    def __init__(self, collection: Collection, per_concept: int, only_default: bool = False) -> None:
+        self._only_default = only_default
         self._collection, self._concepts, self._per_concept = collection, collection.concepts, per_concept
         self._scores = Table("Categories and hierarchy", "Method", *SCORES)
         self._votes = Table("Accuracy before and after the vote", "Sets", "Precision", "Recall")
@@ -37,29 +38,34 @@ class Comparison:
         self.tables = [self._scores, self._votes, self._queries, self._stages, self._thresholds]
 
     def run(self, seed: int) -> None:
-        concepts, embeddings, descriptors = self._concepts, self._collection.embeddings, self._collection.descriptors
+        concepts, embeddings = self._concepts, self._collection.embeddings
         searches = Crowd(concepts, seed).searches(embeddings.ids, self._per_concept * len(concepts))
-        methods: list[tuple[str, Callable[[], Method], ExactSpace]] = [
-            ("Default", DefaultMethod, embeddings),
-            ("Paper, embeddings", PaperMethod, embeddings),
-            ("Paper, descriptors", PaperMethod, descriptors),
-        ]
-        for name, make, space in methods:
-            if make is PaperMethod:
-                sets = [(positive_set(s.ballot, space), concepts[s.concept]) for s in searches if s.honest]
-                self._votes.add(f"{name}: before", accuracy(sets))
-            consensus = _rebuild(make(), searches, space)
-            structure = _structure(consensus)
-            outcomes = [(outcome_of(c, searches, consensus.findings, structure), true) for c, true in concepts.items()]
-            self._votes.add(f"{name}: after", accuracy(outcomes))
-            self._measure(name, structure, space, seed)
-            self._stages.add(name, two_stages(make(), space, concepts, seed))
+        self._run_method("Default", DefaultMethod, embeddings, searches, seed)
+        if self._only_default:
+            return
+        descriptors = self._collection.descriptors
+        self._run_method("Paper, embeddings", PaperMethod, embeddings, searches, seed)
+        self._run_method("Paper, descriptors", PaperMethod, descriptors, searches, seed)
         for kind, space in (("embeddings", embeddings), ("descriptors", descriptors)):
             self._measure(f"Top-down K-means, {kind}", top_down(space.matrix, seed), space, seed)
             self._measure(f"Bottom-up clustering, {kind}", bottom_up(space.matrix), space, seed)
         for t1, t2 in THRESHOLDS:
             consensus = _rebuild(PaperMethod(t1, t2), searches, embeddings)
-            self._thresholds.add(f"{t1}, {t2}", score(_structure(consensus), concepts))
+            self._thresholds.add(f"{t1}, {t2}", score(structure_of(consensus), concepts))
+
+    def _run_method(
+        self, name: str, make: Callable[[], Method], space: ExactSpace, searches: Sequence[Search], seed: int
+    ) -> None:
+        concepts = self._concepts
+        if make is PaperMethod:
+            sets = [(positive_set(s.ballot, space), concepts[s.concept]) for s in searches if s.honest]
+            self._votes.add(f"{name}: before", accuracy(sets))
+        consensus = _rebuild(make(), searches, space)
+        structure = structure_of(consensus)
+        outcomes = [(outcome_of(c, searches, consensus.findings, structure), true) for c, true in concepts.items()]
+        self._votes.add(f"{name}: after", accuracy(outcomes))
+        self._measure(name, structure, space, seed)
+        self._stages.add(name, two_stages(make(), space, concepts, seed))
 
     def _measure(self, name: str, structure: Structure, space: ExactSpace, seed: int) -> None:
         self._scores.add(name, score(structure, self._concepts))
@@ -71,15 +77,15 @@ def two_stages(method: Method, space: ExactSpace, concepts: Concepts, seed: int)
     """F1 on the first images, F1 on all once the rest arrive unmarked, and the `Score` after further searches."""
     crowd, first = Crowd(concepts, seed), space.within(space.sample(FIRST_IMAGES, np.random.default_rng(seed)))
     start = _rebuild(method, crowd.searches(first.ids, FIRST_SEARCHES * len(concepts)), first)
-    figures = [score(_structure(start), {name: true[first.holds(true)] for name, true in concepts.items()}).f1]
-    figures.append(score(_structure(method.update(Change(), space, Quorum())), concepts).f1)
+    figures = [score(structure_of(start), {name: true[first.holds(true)] for name, true in concepts.items()}).f1]
+    figures.append(score(structure_of(method.update(Change(), space, Quorum())), concepts).f1)
     later = [search.ballot for search in crowd.searches(space.ids, LATER_SEARCHES * len(concepts))]
-    return [*figures, *score(_structure(method.update(Change(later), space, Quorum())), concepts)]
+    return [*figures, *score(structure_of(method.update(Change(later), space, Quorum())), concepts)]
 
 
 def _rebuild(method: Method, searches: Sequence[Search], space: ExactSpace) -> Consensus:
     return method.rebuild([search.ballot for search in searches], space, Quorum())
 
 
-def _structure(consensus: Consensus) -> Structure:
+def structure_of(consensus: Consensus) -> Structure:
     return Structure([finding.members for finding in consensus.findings], consensus.links).inherited()

@@ -58,7 +58,7 @@ def rebuild(actor: User) -> None:
 
 
 def _update(memory: _Memory | None, lease: Lease, afresh: bool) -> _Memory | None:
-    before, behind = stored_progress(), afresh or is_behind()
+    before = stored_progress()
     # The revisions are read before the rows that they cover, so a change in between is seen twice, never missed.
     after = Progress(
         pk=before.pk,
@@ -79,7 +79,7 @@ def _update(memory: _Memory | None, lease: Lease, afresh: bool) -> _Memory | Non
     groups = [publisher.backing[category] for category in backed if category in publisher.backing]
     consensus = memory.reckoning.conclude(news, space, _quorum(known, after.recipe["quorum"]), groups)
     layout = publisher.lay_out(consensus, known, after.recipe["fade_days"])
-    if not behind:
+    if not (afresh or is_behind()):  # asked last, since a mark may have come in meanwhile
         publisher.assume_written(layout)
         memory.stamp = before.stamp
         return memory

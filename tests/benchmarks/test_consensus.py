@@ -103,3 +103,11 @@ def test_the_command_refuses_a_folder_without_truth(tmp_path, capsys):
     with pytest.raises(SystemExit):
         main([str(tmp_path)])
     assert "has no truth.csv" in capsys.readouterr().err
+
+
+def test_the_command_tries_changes_on_an_easy_collection(arguments, capsys):
+    main([*arguments, "--per-concept", "6", "--changing", "order", "images", "first"])
+    out = capsys.readouterr().out
+    assert "| One round at a time | 1.000 |" in out
+    assert "| Default | 1.000 | 1.000 |" in out
+    assert "| Careful: three pages | 3.000 |" in out

@@ -123,3 +123,10 @@ def test_a_rejected_category_does_not_come_back(subjects, crowd, curator):
     assert categories() == []
     run.rebuild(OPERATOR)
     assert categories() == []
+
+
+def test_somebody_who_is_alone_needs_three_searches(subjects, crowd):
+    all_search(crowd[:1] * 2, subjects[0])
+    assert categories() == []
+    search_for(crowd[0], subjects[0], 7)
+    assert holding(subjects[0])

@@ -29,10 +29,7 @@ def quorate(mixture: Mixture, group: Group, quorum: Quorum) -> bool:
 
 def bar(mixture: Mixture) -> float:
     """What a group must earn to be more than chance. Among many one-off briefs, a few always agree."""
-    sheets = [sheet for sheet in mixture.sheets.values() if sheet.telling and mixture.people.trusts(sheet)]
-    loose = len({sheet.fingerprint for sheet in sheets if sheet.ballot.id not in mixture.home})
-    share = loose / max(len({sheet.fingerprint for sheet in sheets}), 1)
-    return SIGNIFICANT + CHANCE * share * float(np.log1p(loose))
+    return SIGNIFICANT + CHANCE * mixture.loose_share * float(np.log1p(mixture.loose))
 
 
 def refuted(mixture: Mixture, members: Mapping[Group, Ids]) -> set[Group]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import expit, logit
 
 from feedback.votes import SEEN, YES
 from search.space import Ids, Space, Vectors
@@ -17,6 +18,8 @@ SIDE = 400
 BATCH = 32  # queries in one scan
 FIRST_CANDIDATES = 1024
 REACH = 1.5
+# Log odds taken off a prediction: looks are calibrated on pages, which are richer in members than what is left.
+CAUTION = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,7 @@ class Filter:
         return bool(space.holds(np.append(self.category.looks.support, self.exemplars)).all())
 
     def admit(self, images: Ids, space: Space) -> tuple[Ids, Reals]:
-        confidence = self.category.membership(images, space)
+        confidence = expit(logit(self.category.membership(images, space)) - CAUTION * ~np.isin(images, self.voted))
         images, confidence = images[confidence > 0.5], confidence[confidence > 0.5]
         kept = np.isin(images, self.voted)
         if len(self.exemplars):

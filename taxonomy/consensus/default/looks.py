@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import inv
 from scipy.special import expit
 
 from search.space import Ids, Space, best
@@ -69,7 +70,7 @@ class Regression:
         self.rows = rows = np.append(liked, others)
         kernel = _kernel(np.hstack([to_liked, vectors @ vectors[others].T]), width)
         self._noise = _noise(strength[rows])
-        self._inverse = np.linalg.inv(kernel[rows] + np.diag(self._noise))
+        self._inverse = inv(kernel[rows] + np.diag(self._noise), assume_a="pos")  # NumPy's would work in doubles
         prior: Reals = np.full(len(vectors), START)
         for _ in range(ROUNDS):  # a stray click loses its pull once its neighbours disagree
             self._targets = expit(prior + evidence)[rows].astype(np.float32)

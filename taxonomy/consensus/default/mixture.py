@@ -17,7 +17,8 @@ from taxonomy.consensus.default.tally import Tally
 
 SIDE = 160
 SHORTLIST = 80
-JOIN = 1.2  # log likelihood ratio against noise
+# The log likelihood ratio against noise that joining takes, by the share of trusted searches that fit no group.
+LOOSE_SHARES, JOIN = (0.1, 0.4), (0.5, 1.2)
 JOIN_UNTRUSTED = 5.0
 SPECIFICITY = 0.7
 ROOM = 1024
@@ -45,6 +46,8 @@ class Mixture:
         self.groups: list[Group] = []
         self.home: dict[int, Group] = {}
         self.people = People()
+        self.join = JOIN[-1]
+        self.loose, self.loose_share = 0, 0.0  # distinct trusted searches in no group
         self._rows: dict[int, int] = {}
         self._keys: list[int] = []
         self._directions = np.zeros((ROOM, len(library.mean)), np.float32)
@@ -79,6 +82,10 @@ class Mixture:
     def learn_people(self) -> None:
         fits = {key: group.fits[key] for key, group in self.home.items() if key in group.fits}
         self.people = People(self.sheets.values(), {k: self.people.style(self.sheets[k], fits[k]) for k in fits})
+        telling = [sheet for sheet in self.sheets.values() if sheet.telling and self.people.trusts(sheet)]
+        self.loose = len({sheet.fingerprint for sheet in telling if sheet.ballot.id not in self.home})
+        self.loose_share = self.loose / max(len({sheet.fingerprint for sheet in telling}), 1)
+        self.join = float(np.interp(self.loose_share, LOOSE_SHARES, JOIN))
 
     def tally(self, keys: Collection[int]) -> Tally:
         """Its sheets are in order of key."""
@@ -138,7 +145,7 @@ class Mixture:
         if key not in group.fits:
             return -np.inf
         sheet = self.sheets[key]
-        return self.people.gain(sheet, group.fits[key]) - (JOIN if self.people.trusts(sheet) else JOIN_UNTRUSTED)
+        return self.people.gain(sheet, group.fits[key]) - (self.join if self.people.trusts(sheet) else JOIN_UNTRUSTED)
 
     def score(self, key: int, group: Group) -> float:
         """Compares groups for one ballot. Of two that explain its page equally well, the narrower wins."""

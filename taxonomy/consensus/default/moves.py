@@ -13,7 +13,7 @@ from taxonomy.consensus.default.mixture import Group, Mixture
 UPKEEP = 5.0  # what one more group must earn
 INERTIA = 0.3  # keeps a ballot from hopping between equals
 # Groups pick the ballots that suit them, which flatters each by about this much: if loose, and if another's.
-RENT_FROM_NOISE, RENT_FROM_RIVAL = 0.3, 1.0
+RENT_FROM_NOISE, RENT_FROM_RIVAL = 1.5, 1.0
 LUCK = 2.2
 LUCK_IN_PARTING = 0.6  # less, as parting already pays for saying which ballot goes where
 KIN = 0.4  # the share of a group's gain that another must match to be tried for a merger
@@ -155,7 +155,7 @@ def _earnings(mixture: Mixture, group: Group, rivals: Mapping[int, Group | None]
     total = 0.0
     for key, share in group.shares.items():
         rival = rivals.get(key)
-        rent = RENT_FROM_RIVAL if rival and mixture.surplus(key, rival) > 0 else RENT_FROM_NOISE
+        rent = RENT_FROM_RIVAL if rival and mixture.surplus(key, rival) > 0 else RENT_FROM_NOISE - mixture.join
         total += share * max(mixture.advantage(key, group, rival) - rent, -1)
     return total
 

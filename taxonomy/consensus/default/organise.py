@@ -27,6 +27,7 @@ def build(mixture: Mixture) -> None:
             _examine(mixture, examined)
             mixture.learn_people()
     moves.move(mixture, mixture.sheets)
+    mixture.learn_people()
 
 
 def resume(mixture: Mixture, stored: Sequence[Collection[int]]) -> None:
@@ -100,7 +101,8 @@ def _seed(mixture: Mixture, keys: Iterable[int], fewest: int = 3) -> None:
     tried: set[int] = set()
     for key in sorted(keys, key=lambda key: -mixture.sheets[key].tightness):
         sheet = mixture.sheets[key]
-        if len(sheet.yes) >= fewest and key not in mixture.home and key not in tried and mixture.people.trusts(sheet):
+        is_promising = len(sheet.yes) >= fewest and mixture.people.trusts(sheet)
+        if is_promising and key not in mixture.home and key not in tried:
             favourite = mixture.favourite(key)
             if favourite is None or mixture.surplus(key, favourite) < 2:
                 tried |= moves.found(mixture, key)
@@ -121,7 +123,9 @@ def _examine(mixture: Mixture, examined: set[Group]) -> None:
 def _rescue(mixture: Mixture, group: Group) -> None:
     """Tries a new group from the ballot that this one explains worst, and from the narrowest: it may hide a child."""
     sizes = {key: len(mixture.sheets[key].yes) for key in sorted(group.ballots) if not mixture.sheets[key].pinned}
-    if able := [key for key in sizes if sizes[key] >= 4]:
-        moves.found(mixture, min(able, key=lambda key: mixture.score(key, group) / sizes[key]))
-        if group in mixture.groups and len(group.ballots) >= 2 * FEWEST_IN_A_CHILD:
-            moves.found(mixture, max(able, key=lambda key: mixture.sheets[key].tightness))
+    if not (able := [key for key in sizes if sizes[key] >= 4]):
+        return
+    tried = moves.found(mixture, min(able, key=lambda key: mixture.score(key, group) / sizes[key]))
+    narrowest = max(able, key=lambda key: mixture.sheets[key].tightness)
+    if group in mixture.groups and len(group.ballots) >= 2 * FEWEST_IN_A_CHILD and narrowest not in tried:
+        moves.found(mixture, narrowest)

@@ -14,6 +14,9 @@ from taxonomy.consensus.default.library import Library
 from taxonomy.consensus.default.styles import FALSE_ALARM, HIT, Reals, mark_chances
 
 PROMPTED_WEIGHT = 0.3
+# A good page is all matches, and its marks then contrast with nothing. So unless there are no's to match, each yes is
+# set against this many images that were passed over, with the library making up the number.
+PASSED_PER_YES = 4
 ENRICHING_MARKS = 6  # more yes marks than this say no more about how their page was drawn
 
 
@@ -34,7 +37,7 @@ class Sheet:
     weights: Reals  # how much of a mark each is
     yes: Ids
     chances: Reals  # see `mark_chances`
-    padding: int  # library images that stand in for the rest of a page that was nearly all yes
+    padding: int  # library images that stand in for what a good page spared its reader
     noise: float  # the log likelihood of the marks if they have nothing to do with the images
     direction: Vectors  # what sets the yes images apart
     coherence: float  # the chance that a yes is more like the other yes images than a passed-over image is
@@ -83,7 +86,7 @@ def prepare(ballot: Ballot, library: Library) -> Sheet:
     is_yes = votes == YES
     weights = np.where(is_yes & ballot.prompted[kept], PROMPTED_WEIGHT, 1).astype(np.float32)
     yes, no, seen = (float(weights[votes == vote].sum()) for vote in (YES, NO, SEEN))
-    padding = int(max(0, yes - no - seen))
+    padding = int(np.clip(PASSED_PER_YES * (yes - no) - seen, 0, yes + no + seen))
     no_share = (no + 0.3) / (no + seen + 0.6)
     rate = yes / max(yes + no + seen + padding, 1)
     noise = xlogy(yes, rate) + xlogy(no + seen + padding, 1 - rate) + xlogy(no, no_share) + xlogy(seen, 1 - no_share)
