@@ -16,6 +16,7 @@ from search.model import store
 from search.space import NO_IDS, Ids, Vectors
 
 LONGEST_QUERY = 1000
+MOST_MATCHES = 5000
 MOST_WORDS = 30  # that one picture's text is searched for
 
 NOTHING = Q(pk__lt=0)
@@ -37,6 +38,11 @@ def holding_each(text: str) -> Q:
 def ids_in(scope: Scope, most: int) -> Ids:
     """The latest first. They need not be indexed yet."""
     return np.array(scope.images().order_by("-pk").values_list("pk", flat=True)[:most], np.int64)
+
+
+def matches(scope: Scope, text: str, most: int = MOST_MATCHES) -> Ids:
+    """Images whose name, caption or keywords hold every word."""
+    return ids_in(scope.narrowed(holding_each(text)), most)
 
 
 def called(scope: Scope, text: str, most: int) -> Ids:

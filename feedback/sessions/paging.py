@@ -35,7 +35,7 @@ def next_round(session: Session, past: Past, number: int) -> Round:
     if not (is_unmarked and judges) and inquiry.is_plain:
         page = learning.page(size)
     elif inquiry.is_plain:
-        page = _led_by(_unspent(inquiry, learning).likely, learning.page(size), size, keep_order=True)
+        page = _divided(learning.page(size), _unspent(inquiry, learning).likely, size)
     else:
         page = _filled(_asked(session, inquiry, learning), inquiry, learning, size)
 
@@ -97,10 +97,17 @@ def _by_rank(ids: Ids, ranked: Ids) -> Any:
     return np.array([worth.get(image, 0) for image in ids.tolist()], np.float32)
 
 
-def _led_by(likely: Ids, page: Page, size: int, *, keep_order: bool = False) -> Page:
-    """The likely images, and then the rest of the page. With `keep_order`, those that the page has come first."""
-    if keep_order:
-        likely = np.concatenate([page.ids[np.isin(page.ids, likely)], likely[~np.isin(likely, page.ids)]])
+def _divided(page: Page, likely: Ids, size: int) -> Page:
+    """The learner chooses a page better than the question's edge does, so the edge only sorts it.
+
+    Once few likely matches are left, though, none may be kept back.
+    """
+    last_few = likely[~np.isin(likely, page.ids)] if len(likely) <= size / 2 else likely[:0]
+    return _led_by(np.concatenate([page.ids[np.isin(page.ids, likely)], last_few]), page, size)
+
+
+def _led_by(likely: Ids, page: Page, size: int) -> Page:
+    """The likely images, and then the rest of the page."""
     ids = first_of_each(np.concatenate([likely[:size], page.ids]))[:size]
     score_of = dict(zip(page.ids.tolist(), page.scores.tolist(), strict=True))
     scores = np.array([score_of.get(image, page.scores.max(initial=0)) for image in ids.tolist()], np.float32)

@@ -22,7 +22,7 @@ LARGEST_MEGABYTES = 60
 MOST_UNUSED = 50  # for each person. Beyond that, the oldest that no search has used are deleted.
 
 
-def add(actor: User, file: UploadedFile) -> Upload:
+def add(actor: User, file: "UploadedFile[bytes]") -> Upload:
     actor.require(Role.VIEWER)
     if (file.size or 0) > LARGEST_MEGABYTES * 2**20:
         raise Invalid(f"An example can have {LARGEST_MEGABYTES} MB at most. Send a smaller version.")

@@ -13,6 +13,7 @@ from cbvir.api import Strict, id_field, sentence_of
 from cbvir.errors import Invalid
 from cbvir.library import thumbnails
 from cbvir.library.scope import Scope
+from search.asking import files
 from search.asking.editing import Edits
 from search.asking.question import Ignored, Picture, Question, Use
 from search.looks import colours
@@ -103,7 +104,7 @@ def question_from(body: Mapping[str, Any], scope: Scope, uploaded: Callable[[int
     images = scope.images().exclude(picture="").in_bulk([spec["image"] for spec in specs if "image" in spec])
     for spec in specs:
         if "upload" in spec or spec["image"] in images:
-            jpeg = uploaded(spec["upload"]) if "upload" in spec else thumbnails.read(images[spec["image"]].picture)
+            jpeg = uploaded(spec["upload"]) if "upload" in spec else files.thumbnail(images[spec["image"]])
             edits = Edits(**{field.name: spec[field.name] for field in fields(Edits) if field.name in spec})
             pictures.append(Picture(edits.applied_to(thumbnails.opened(jpeg)), Use(spec["use"]), spec.get("image")))
     if layout := body.get("layout"):
@@ -124,7 +125,7 @@ def _painted(rows: list[list[str | None]]) -> Image.Image:
         raise Invalid("The layout has no colour in it.")
     cells = [[(*colours.colour_of(name), 255) if name else (0, 0, 0, 0) for name in row] for row in rows]
     wide = [Image.fromarray(np.array([row], np.uint8)).resize((MOST_CELLS, 1), Image.Resampling.BOX) for row in cells]
-    return Image.fromarray(np.concatenate(wide))
+    return Image.fromarray(np.concatenate([np.asarray(row) for row in wide]))
 
 
 def _palette(entries: list[dict[str, Any]]) -> Palette:

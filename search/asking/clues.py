@@ -4,6 +4,7 @@ A margin of 0 is the edge of a likely match. An unrelated image lies near -1 and
 """
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -47,10 +48,14 @@ class Meaning:
     UNIT = 0.05
 
     def __init__(self, text: Vectors, space: Space, library: Space) -> None:
-        """The edge is placed by the whole `library`, so that a filter does not make its leftovers likely."""
-        self._text, self._space = text, space
+        self._text, self._space, self._library = text, space, library
+
+    @cached_property
+    def _edge(self) -> float:
+        """Placed by the whole library, so that a filter does not make its leftovers likely. One scan."""
+        text, library = self._text, self._library
         top = float(where_held(library, nearest(library, text[None], 1), self._cosines_in(library)).max(initial=0))
-        self._edge = max(self.LOWEST, top - self.BEHIND) if top >= self.PRESENT else self.PRESENT
+        return max(self.LOWEST, top - self.BEHIND) if top >= self.PRESENT else self.PRESENT
 
     def _cosines_in(self, space: Space) -> Callable[[Ids], Vectors]:
         return lambda ids: space.vectors(ids) @ self._text
@@ -71,8 +76,12 @@ class Likeness:
 
     def __init__(self, examples: Sequence[Vectors], space: Space, library: Space) -> None:
         self._examples, self._space = [unit(views - space.mean) for views in examples], space
-        closest = np.sort(self._cosines(library, nearest(library, self._queries, self.NEIGHBOUR + 1)))
-        self._edge = max(self.LOWEST, self.OF_NEIGHBOUR * float(closest[0]))
+        self._library = library
+
+    @cached_property
+    def _edge(self) -> float:
+        closest = np.sort(self._cosines(self._library, nearest(self._library, self._queries, self.NEIGHBOUR + 1)))
+        return max(self.LOWEST, self.OF_NEIGHBOUR * float(closest[0]))
 
     @property
     def _queries(self) -> Vectors:
@@ -161,4 +170,4 @@ class Sketch:
         outlines, space = self._outlines, self._space
         lines = where_held(outlines, ids, lambda held: (outlines.vectors(held) @ self._views.T).max(axis=1), 0)
         subject = where_held(space, ids, lambda held: (space.vectors(held) - space.mean) @ self._subject, 0)
-        return (lines + self.SUBJECT_WEIGHT * subject - self.EDGE) / self.UNIT
+        return np.asarray((lines + self.SUBJECT_WEIGHT * subject - self.EDGE) / self.UNIT, np.float32)

@@ -1,10 +1,11 @@
-"""Reads a picture that is only asked with, and never added to the library."""
+"""Reads the pictures that a question is asked with. None of them is added to the library."""
 
 from pathlib import Path
 
-from cbvir.errors import Invalid
-from cbvir.library import reading
+from cbvir.errors import Invalid, Unavailable
+from cbvir.library import reading, thumbnails
 from cbvir.library.kinds.folder import File
+from cbvir.library.models import Image
 
 LONGEST_SIDE = 1024  # twice a thumbnail's, so that a small box still holds some detail
 
@@ -16,3 +17,11 @@ def rendered(path: Path, name: str) -> bytes:
     if isinstance(result, reading.Failure):
         raise Invalid(f"{name}: {result.reason}")
     return result.jpeg
+
+
+def thumbnail(image: Image) -> bytes:
+    try:
+        return thumbnails.read(image.picture)
+    except FileNotFoundError as error:
+        thumbnails.discard(image)
+        raise Unavailable(f"The thumbnail of {image} is being made again. Try again in a moment.") from error

@@ -12,7 +12,7 @@ from cbvir.errors import Invalid, Unavailable
 from cbvir.library import thumbnails
 from cbvir.library.scope import Scope
 from search import filters, index, words
-from search.asking import clues, editing, embedding
+from search.asking import clues, editing, embedding, files
 from search.asking.question import Question, Use
 from search.asking.typed import Typed
 from search.asking.wording import Wording
@@ -121,7 +121,7 @@ class Inquiry:
 
     def margins(self, ids: Ids) -> Vectors:
         """Halfway between the clues' mean and the worst of them: one strong clue cannot make up for a missed one."""
-        each = np.array([clue.margins(ids) for clue in self._clues] or [np.zeros(len(ids))], np.float32)
+        each = np.array([clue.margins(ids) for clue in self._clues] or [np.zeros(len(ids), np.float32)], np.float32)
         return (each.mean(axis=0) + each.min(axis=0)) / 2 - (self._unlikeness.costs(ids) if self._unlikeness else 0)
 
     def boxes(self, ids: Sequence[int]) -> dict[int, list[float]]:
@@ -162,7 +162,7 @@ class Inquiry:
         pictures, ignored = self.question.used_as(use), self.question.ignored
         if use == Use.LIKE and ignored:
             examples = self.everything.images().filter(pk__in=self.question.examples[:MOST_VIEWS]).exclude(picture="")
-            pictures += [thumbnails.open_picture(image.picture) for image in examples.order_by("pk")]
+            pictures += [thumbnails.opened(files.thumbnail(image)) for image in examples.order_by("pk")]
         if pictures and len(pictures) > (most := MOST_VIEWS // len(editing.views(pictures[0], ignored))):
             raise Invalid(f"With this much ignored, a search can have {most} pictures of a kind at most.")
         if pictures and not len(self.library.ids):

@@ -51,7 +51,7 @@ class Wording:
             scope = scope.narrowed(required_by(branch))
             members = index.ids_of(scope)
             space = space.within(members)
-        named = words.ids_in(scope.narrowed(words.holding_each(branch.text)) if branch.words else scope, self._most)
+        named = words.matches(scope, branch.text, self._most) if branch.words else words.ids_in(scope, self._most)
         meaning = self._meaning(branch.text, space) if branch.words else None
         unwanted = [found for text in branch.unwanted if (found := self._meaning(text, space))]
         return Reading(named, meaning, unwanted, members)

@@ -16,7 +16,7 @@ SHIFT_COST = 0.00005  # for each squared pixel
 
 def describe(picture: Image.Image) -> Vectors:
     """Each cell's colour and that colour's squared length, so that a squared distance is an inner product. (256,)"""
-    cells = colours.points(picture.resize((CELLS, CELLS), Image.Resampling.BOX))
+    cells = colours.points(np.asarray(picture.resize((CELLS, CELLS), Image.Resampling.BOX)))
     return np.dstack([cells, (cells**2).sum(axis=-1)]).ravel()
 
 

@@ -58,7 +58,7 @@ def closest(codes: Codes, things: Codes) -> tuple[Vectors, NDArray[np.intp]]:
 
 def strengths(differing: Vectors) -> Vectors:
     """For a library's (n, levels): 0 for its median image, and about 1 for a very good match."""
-    return (1 - differing / np.maximum(np.median(differing, axis=0), 0.05)) / FULL_AGREEMENT
+    return np.asarray((1 - differing / np.maximum(np.median(differing, axis=0), 0.05)) / FULL_AGREEMENT, np.float32)
 
 
 @functools.lru_cache(maxsize=2)
