@@ -21,6 +21,7 @@ INSTALLED_APPS = [
     "cbvir",
     "cbvir.accounts",
     "cbvir.library",
+    "cbvir.openapi",
     "cbvir.operations",
     "search",
     "feedback",
@@ -126,6 +127,17 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
     "EXCEPTION_HANDLER": "cbvir.api.error_response",
+    "DEFAULT_SCHEMA_CLASS": "cbvir.openapi.schema.Declared",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "cbvir",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "COMPONENT_SPLIT_PATCH": False,  # a PATCH may have required fields
+    "COMPONENT_SPLIT_REQUEST": True,  # or an upload is described as a URL
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enum_id_removal"],
 }
 
 # The taxonomy has a queue of its own, so that no ingest delays it.

@@ -5,6 +5,7 @@ from cbvir import api, views
 ROOMS = (
     "cbvir.accounts",
     "cbvir.library",
+    "cbvir.openapi",
     "cbvir.operations",
     "search",
     "feedback",
@@ -14,6 +15,7 @@ ROOMS = (
     "taxonomy.exchange",
 )
 
+handler500 = api.server_error
 urlpatterns = [
     path("settings/", views.library_settings, name="settings"),
     *(path("", include(f"{app}.urls")) for app in ROOMS),

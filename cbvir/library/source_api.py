@@ -1,6 +1,7 @@
 """What the Sources, Problems and Upload pages do, for scripts."""
 
 from dataclasses import asdict
+from datetime import datetime
 from typing import Any
 
 from rest_framework import serializers
@@ -10,12 +11,27 @@ from rest_framework.response import Response
 
 from cbvir.accounts import access
 from cbvir.accounts.models import Collection, Role
-from cbvir.api import Endpoint, Strict, id_field
+from cbvir.api import Endpoint, Strict, call, id_field
 from cbvir.errors import Invalid
 from cbvir.library import problems, progress, reports, rules, sources, uploads
+from cbvir.library.api import IMAGE
 from cbvir.library.models import Location, Rule, Source
 from cbvir.library.remote import adding
 from cbvir.library.views import METER
+from cbvir.openapi.shapes import Keyed, OrNull, Paged, Shape
+
+SOURCE = Shape(
+    "Source",
+    id=int,
+    **dict.fromkeys(("name", "kind", "root", "collection"), str),
+    **dict.fromkeys(("present", "missing", "failed"), int),
+    scanned=datetime | None,
+    notices=[{"path": str, "reason": str, "is_empty": bool}],
+    rules=Keyed(tuple(Rule.Treatment.values)),
+    allowed_hosts=[str],
+)
+PROGRESS = Shape("Progress", title=str, left=int, rate=float, bytes_needed=int, bytes_free=int, notices=[str])
+UPLOAD = Shape("Upload", name=str, status=("added", "duplicate", "refused"), reason=str, image=OrNull(IMAGE))
 
 
 def _texts() -> serializers.ListField:
@@ -55,19 +71,23 @@ class Sending(Strict):
     keep_duplicates = serializers.BooleanField(default=False)
 
 
-class ForAdmins(Endpoint):
-    role = Role.ADMIN
-
-    def described(self, source: Source, status: int = 200) -> Response:
-        return Response(reports.source_data(reports.counted_sources().get(pk=source.pk)), status)
+def _described(source: Source, status: int = 200) -> Response:
+    return Response(reports.source_data(reports.counted_sources().get(pk=source.pk)), status)
 
 
-class Sources(ForAdmins):
+class Sources(Endpoint):
+    @call(Role.ADMIN, Paged(SOURCE))
     def get(self, request: Request) -> Response:
+        """Every source."""
         return self.paged(reports.counted_sources(), reports.source_data)
 
+    @call(Role.ADMIN, SOURCE, 201, body=NewSource)
     def post(self, request: Request) -> Response:
-        given = self.body(NewSource)
+        """Add a folder of the server, a IIIF manifest or collection, or a list of URLs.
+
+        Send one of `folder`, `iiif` and `urls`. It is indexed in the background.
+        """
+        given = self.body()
         if len(given.keys() & {"folder", "iiif", "urls"}) != 1:
             raise Invalid("Send one of folder, iiif and urls.")
         collection = access.named(Collection, given["collection"]) if given["collection"] else None
@@ -78,66 +98,85 @@ class Sources(ForAdmins):
             source = adding.add_iiif(self.actor, given["iiif"], **remote)
         else:
             source = adding.add_urls(self.actor, pictures=adding.pictures_in_lines(given["urls"]), **remote)
-        return self.described(source, 201)
+        return _described(source, 201)
 
 
-class OneSource(ForAdmins):
+class OneSource(Endpoint):
+    @call(Role.ADMIN, SOURCE)
     def get(self, request: Request, pk: int) -> Response:
-        return self.described(access.numbered(Source, pk))
+        """A source, with its counts and rules."""
+        return _described(access.numbered(Source, pk))
 
+    @call(Role.ADMIN, SOURCE, body=SourceChange)
     def patch(self, request: Request, pk: int) -> Response:
-        source, given = access.numbered(Source, pk), self.body(SourceChange)
+        """Say where a folder has moved, or which private hosts a remote source may use."""
+        source, given = access.numbered(Source, pk), self.body()
         if len(given) != 1:
             raise Invalid("Send either folder or allowed_hosts.")
         if "folder" in given:
             sources.relocate(self.actor, source, given["folder"])
         else:
             adding.allow_hosts(self.actor, source, given["allowed_hosts"])
-        return self.described(source)
+        return _described(source)
 
 
-class Rescan(ForAdmins):
+class Rescan(Endpoint):
+    @call(Role.ADMIN, SOURCE, 202, body=Rescanning)
     def post(self, request: Request, pk: int) -> Response:
-        sources.rescan(self.actor, source := access.numbered(Source, pk), **self.body(Rescanning))
-        return self.described(source, 202)
+        """Ask for a scan. With `trust_empty`, an empty folder counts as emptied and not as unmounted."""
+        sources.rescan(self.actor, source := access.numbered(Source, pk), **self.body())
+        return _described(source, 202)
 
 
-class Rules(ForAdmins):
+class Rules(Endpoint):
+    @call(Role.ADMIN, SOURCE, body=Treating)
     def post(self, request: Request, pk: int) -> Response:
-        source, given = access.numbered(Source, pk), self.body(Treating)
+        """Pause, exclude or bring forward a folder. A null treatment lifts its rule."""
+        source, given = access.numbered(Source, pk), self.body()
         rules.treat(self.actor, source, given["folder"], given["treatment"] and Rule.Treatment(given["treatment"]))
-        return self.described(source)
+        return _described(source)
 
 
-class Retry(ForAdmins):
+class Retry(Endpoint):
+    @call(Role.ADMIN, {"retried": int}, 202, body=Retrying)
     def post(self, request: Request, pk: int) -> Response:
-        count = problems.retry(self.actor, access.numbered(Source, pk), self.body(Retrying)["file"])
+        """Have one failed file, or all of them, read again."""
+        count = problems.retry(self.actor, access.numbered(Source, pk), self.body()["file"])
         return Response({"retried": count}, 202)
 
 
-class Purge(ForAdmins):
+class Purge(Endpoint):
+    @call(Role.ADMIN, {"purged": int}, body=Strict)
     def post(self, request: Request, pk: int) -> Response:
-        self.body(Strict)
+        """Forget the missing images for good."""
+        self.body()
         return Response({"purged": problems.purge(self.actor, access.numbered(Source, pk))})
 
 
-class Problems(ForAdmins):
+class Problems(Endpoint):
+    @call(Role.ADMIN, Paged(Shape("Problem", file=int, source=int, path=str, reason=str)))
     def get(self, request: Request) -> Response:
+        """The files that could not be indexed."""
         return self.paged(problems.failed_files(), _problem_data)
 
 
-class Progress(ForAdmins):
+class Progress(Endpoint):
+    @call(Role.ADMIN, PROGRESS)
     def get(self, request: Request) -> Response:
+        """How far indexing has come. The title is empty when nothing waits."""
         return Response(asdict(METER.read()) | {"notices": progress.notices()})
 
 
 class Uploads(Endpoint):
-    role = Role.MEMBER
     parser_classes = [MultiPartParser]
 
+    @call(Role.MEMBER, {"results": [UPLOAD]}, 201, also={200: {"results": [UPLOAD]}}, body=Sending)
     def post(self, request: Request) -> Response:
-        """Each file has its own outcome, so one that is refused does not cost the others."""
-        given, results = self.body(Sending), []
+        """Add pictures to the library.
+
+        Each file has its own outcome, so one that is refused does not cost the others.
+        """
+        given, results = self.body(), []
         collection = uploads.destination(self.actor, given["collection"])
         for file in given["file"]:
             outcome = uploads.upload(self.actor, collection, file, keep_duplicate=given["keep_duplicates"])
