@@ -15,7 +15,9 @@ Codes = NDArray[np.uint64]  # the last axis holds one window's bits
 
 NEUTRAL_PICTURES = 8
 # How far a very good match at each level gets from an ordinary image towards agreeing in every bit.
-FULL_AGREEMENT = np.array([0.6, 0.45, 0.28], np.float32)
+FULL_AGREEMENT = np.array([0.6, 0.42, 0.22], np.float32)
+# The stagings of the thing that each level's windows are compared with. A quarter is near enough to the whole for both.
+STAGINGS = ([0], [0, 1], [2])
 
 
 class Sees(Protocol):
@@ -49,16 +51,22 @@ def closest(codes: Codes, things: Codes) -> tuple[Vectors, NDArray[np.intp]]:
     The first is the share of bits that differ, and the second the window.
     """
     shares, places = [], []
-    for level, part in enumerate(windows.LEVELS):
-        differing = np.min([np.bitwise_count(codes[:, part] ^ code).sum(axis=-1) for code in things[:, level]], axis=0)
-        shares.append(differing.min(axis=1) / (64 * codes.shape[-1]))
+    for stagings, part in zip(STAGINGS, windows.LEVELS, strict=True):
+        each = (np.bitwise_count(codes[:, part, None] ^ view[stagings]).sum(axis=(2, 3)) for view in things)
+        differing = functools.reduce(np.minimum, each)
+        shares.append(differing.min(axis=1) / (64 * codes.shape[-1] * len(stagings)))
         places.append(differing.argmin(axis=1) + part.start)
     return np.array(shares, np.float32).T, np.array(places).T
 
 
 def strengths(differing: Vectors) -> Vectors:
-    """For a library's (n, levels): 0 for its median image, and about 1 for a very good match."""
-    return np.asarray((1 - differing / np.maximum(np.median(differing, axis=0), 0.05)) / FULL_AGREEMENT, np.float32)
+    """For a library's (n, levels): 0 for its median image, and about 1 for a very good match.
+
+    The smallest windows level off at 1. Among so many, some agree by chance, and must not outrank a large true match.
+    """
+    found = (1 - differing / np.maximum(np.median(differing, axis=0), 0.05)) / FULL_AGREEMENT
+    found[:, -1] = np.tanh(found[:, -1])
+    return np.asarray(found, np.float32)
 
 
 @functools.lru_cache(maxsize=2)
