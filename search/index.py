@@ -1,110 +1,150 @@
-"""Each process's copy of a recipe's vectors, which catches up from the database by revision."""
+"""Each process's view of a recipe's vectors, which catches up from the database by revision.
 
-import functools
+A small library is held in memory and scanned. A large one is a snapshot on disk, and in memory what came since.
+"""
+
+import logging
 import threading
-from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
+from django.db import connection
 
 from cbvir import revisions
+from cbvir.errors import Unavailable
 from cbvir.library.models import LIBRARY_REVISION, Image
 from cbvir.library.scope import Scope
-from search import recipes
+from search import recipes, scopes
 from search.models import Recipe
-from search.space import NO_IDS, ExactSpace, Ids, Vectors
+from search.space import NO_IDS, ExactSpace, Ids, Mask, Vectors, lengthened
 
-CHUNK = 5000
+if TYPE_CHECKING:
+    from search.snapshot.store import Snapshot
+
+# Vectors in memory. With the first number a thread renews the snapshot, and with the second the caller waits for it.
+FRESH, MOST_FRESH = 8000, 50_000
+KEPT_VIEWS = 8
+
+logger = logging.getLogger(__name__)
 
 
 class Index:
     def __init__(self, recipe: Recipe) -> None:
         self.identity = (recipe.pk, recipe.created)
+        self.masks = scopes.Masks()
         self._lock = threading.Lock()
-        self._revision = 0
-        self._ids, self._present = NO_IDS, np.empty(0, bool)
-        self._matrix: Vectors = np.empty((0, 0), np.float32)  # with spare rows past `len(self._ids)`
-        self._row_of = NO_IDS  # by image id; -1 for none
-        self._space = ExactSpace.of(self._matrix)
+        self._revision: int | None = None
+        self._views: dict[int, tuple[Mask, ExactSpace]] = {}  # by the mask's identity
+        self._renewal: threading.Thread | None = None
+        self._renewed: Snapshot | None = None
+        self._start_from(None)
 
-    def space(self, recipe: Recipe) -> ExactSpace:
-        """Every present image that has a vector. The same object until the library changes."""
+    def space(self, recipe: Recipe, scope: Scope) -> ExactSpace:
+        """The images of `scope` that have a vector. Mostly the same object until the library changes."""
+        revision = revisions.current(LIBRARY_REVISION)
+        mask = self.masks.of(scope, revision)
         with self._lock:
-            revision = revisions.current(LIBRARY_REVISION)
-            if revision != self._revision:
-                self._read_vectors(recipe)
-                self._read_states()
-                stored = Recipe.objects.filter(pk=recipe.pk).values_list("mean", flat=True).first()
-                mean = np.frombuffer(stored, "<f4") if stored else np.zeros(self._matrix.shape[1], np.float32)
-                self._space = ExactSpace(self._ids, self._matrix[: len(self._ids)], mean, self._present.copy())
-                self._revision = revision
-            return self._space
+            if self._revision is None or self._revision < revision or self._renewed:
+                self._catch_up(recipe, revision)
+            self._views[id(mask)] = view = self._views.pop(id(mask), None) or (mask, self._whole.masked(mask))
+            if len(self._views) > KEPT_VIEWS:
+                del self._views[next(iter(self._views))]
+            return view[1]
 
-    def _read_vectors(self, recipe: Recipe) -> None:
-        changed = recipe.vectors.filter(revision__gt=self._revision)
-        expected = len(self._ids) + changed.count()
-        rows = changed.values_list("image", "image__state", "data").iterator(CHUNK)
-        while chunk := list(islice(rows, CHUNK)):
-            ids, states, data = zip(*chunk, strict=True)
-            vectors = recipe.unpack(list(data))
-            positions = self._place(np.array(ids))
-            self._reserve(max(expected, len(self._ids)), vectors.shape[1])
-            self._matrix[positions] = vectors
-            self._present[positions] = [state == Image.State.PRESENT for state in states]
+    def _start_from(self, snapshot: "Snapshot | None") -> None:
+        ids = snapshot.ids if snapshot else NO_IDS
+        self._snapshot, self._read_up_to, self._due = snapshot, snapshot.revision if snapshot else 0, FRESH
+        self._fresh = NO_IDS  # the images of the rows in memory
+        self._matrix: Vectors = np.empty((0, snapshot.rows.width if snapshot else 0), np.float32)  # with spare rows
+        self._row_of = np.full(ids.max(initial=-1) + 1, -1)
+        self._row_of[ids] = np.arange(len(ids))
 
-    def _read_states(self) -> None:
-        if not self._revision:
-            return  # they came with the vectors
-        changed = Image.objects.filter(revision__gt=self._revision, pk__lt=len(self._row_of))
-        for image, state in changed.values_list("pk", "state").iterator(CHUNK):
-            if self._row_of[image] >= 0:
-                self._present[self._row_of[image]] = state == Image.State.PRESENT
+    def _catch_up(self, recipe: Recipe, revision: int) -> None:
+        if renewed := self._renewed:
+            self._renewed = None
+            self._start_from(renewed)
+        backlog = recipe.written_after(self._read_up_to)[:MOST_FRESH].count()
+        if backlog >= FRESH:
+            from search.snapshot import store  # FAISS would slow every command's start
 
-    def _place(self, ids: Ids) -> Ids:
-        self._row_of = np.pad(self._row_of, (0, max(0, ids.max() + 1 - len(self._row_of))), constant_values=-1)
-        new = ids[self._row_of[ids] < 0]
-        self._row_of[new] = len(self._ids) + np.arange(len(new))
-        self._ids, self._present = np.concatenate([self._ids, new]), np.pad(self._present, (0, len(new)))
-        return self._row_of[ids]
+            if (latest := store.read(recipe)) and latest.revision > self._read_up_to:
+                self._start_from(latest)
+                backlog = recipe.written_after(self._read_up_to)[:MOST_FRESH].count()
+            if len(self._fresh) + backlog >= MOST_FRESH:
+                self._start_from(store.renewed(recipe, FRESH))
+        for ids, data in recipe.chunks(self._read_up_to, revision) if backlog else ():
+            self._append(ids, recipe.unpack(data))
+        self._revision, self._read_up_to = revision, max(revision, self._read_up_to)
+        self._whole, self._views = self._as_space(recipe), {}
+        if len(self._fresh) >= self._due and not (self._renewal and self._renewal.is_alive()):
+            self._due = len(self._fresh) + FRESH // 4  # in case it fails
+            self._renewal = threading.Thread(target=self._renew, args=[recipe], name="snapshot", daemon=False)
+            self._renewal.start()
 
-    def _reserve(self, rows: int, width: int) -> None:
-        if rows > len(self._matrix):
-            larger = np.empty((rows + rows // 4, width), np.float32)
-            larger[: len(self._matrix)] = self._matrix.reshape(len(self._matrix), width)
+    def _append(self, ids: Ids, vectors: Vectors) -> None:
+        """A vector that was written again gets a new row, so that no space in use changes."""
+        start, end = len(self._fresh), len(self._fresh) + len(ids)
+        if end > len(self._matrix):
+            larger = np.empty((end + end // 2, vectors.shape[1]), np.float32)
+            larger[:start] = self._matrix[:start].reshape(start, vectors.shape[1])
             self._matrix = larger
+        self._matrix[start:end], self._fresh = vectors, np.concatenate([self._fresh, ids])
+        self._row_of = lengthened(self._row_of, ids.max() + 1, -1)
+        self._row_of[ids] = np.arange(start, end) + (self._snapshot.rows.count if self._snapshot else 0)
+
+    def _as_space(self, recipe: Recipe) -> ExactSpace:
+        stored = Recipe.objects.filter(pk=recipe.pk).values_list("mean", flat=True).first()
+        mean = np.frombuffer(stored, "<f4") if stored else np.zeros(self._matrix.shape[1], np.float32)
+        parts = self._matrix[: len(self._fresh)], mean, self._row_of, self._row_of >= 0
+        if not self._snapshot:
+            return ExactSpace(*parts)
+        from search.snapshot.space import SnapshotSpace
+
+        return SnapshotSpace(*parts, self._snapshot.rows, self._snapshot.codes, self._fresh)
+
+    def _renew(self, recipe: Recipe) -> None:
+        from search.snapshot import store
+
+        try:
+            self._renewed = store.renewed(recipe, FRESH // 2)
+        except Unavailable as refusal:
+            logger.warning("%s", refusal)
+        finally:
+            connection.close()
 
 
 _indexes: dict[str, Index] = {}
 _indexes_lock = threading.Lock()
 
 
-def space_of(recipe: Recipe, scope: Scope) -> ExactSpace:
+def _index_of(recipe: Recipe) -> Index:
     slot = recipe.kind if recipe.kind == Recipe.Kind.MODEL else recipe.name
     with _indexes_lock:
         if slot not in _indexes or _indexes[slot].identity != (recipe.pk, recipe.created):
             _indexes[slot] = Index(recipe)
-        index = _indexes[slot]
-    space = index.space(recipe)
-    if not scope.filters:
-        return space
-    return space.within(ids_of(scope))
+        return _indexes[slot]
 
 
-def ids_of(scope: Scope) -> Ids:
-    return np.fromiter(scope.images().values_list("pk", flat=True), np.int64)
+def space_of(recipe: Recipe, scope: Scope) -> ExactSpace:
+    return _index_of(recipe).space(recipe, scope)
 
 
 def embeddings(scope: Scope) -> ExactSpace:
     return space_of(recipes.active_model(), scope)
 
 
+def mask_of(scope: Scope) -> Mask:
+    """Flags by image id for the images of `scope`, indexed or not."""
+    return _index_of(recipes.active_model()).masks.of(scope, revisions.current(LIBRARY_REVISION))
+
+
+def ids_of(scope: Scope) -> Ids:
+    return scopes.ids_of(scope.images())
+
+
 def coverage() -> tuple[int, int]:
     """How many images are indexed, and how many there are."""
-    return _coverage(embeddings(Scope()))
-
-
-@functools.lru_cache(maxsize=1)
-def _coverage(whole: ExactSpace) -> tuple[int, int]:
-    return len(whole.ids), Scope().images().count()
+    return len(embeddings(Scope()).ids), int(np.count_nonzero(mask_of(Scope())))
 
 
 def is_filling() -> bool:

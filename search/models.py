@@ -1,3 +1,6 @@
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 from django.db import models
 from django.db.models import Q
@@ -6,7 +9,9 @@ from django.utils import timezone
 from cbvir.accounts.models import Collection
 from cbvir.library.models import Image
 from cbvir.models import Claimable
-from search.space import Vectors
+from search.space import Ids, Vectors
+
+CHUNK = 5000
 
 
 class Recipe(models.Model):
@@ -44,13 +49,24 @@ class Recipe(models.Model):
         return self.name
 
     def pack(self, vector: Vectors) -> bytes:
-        return vector.astype(self._stored_type).tobytes()
+        return vector.astype(self.stored_type).tobytes()
 
     def unpack(self, rows: list[bytes]) -> Vectors:
-        return np.frombuffer(b"".join(rows), self._stored_type).reshape(len(rows), -1).astype(np.float32)
+        return np.frombuffer(b"".join(rows), self.stored_type).reshape(len(rows), -1).astype(np.float32)
+
+    def written_after(self, revision: int) -> "models.QuerySet[Vector]":
+        return self.vectors.filter(revision__gt=revision)
+
+    def chunks(self, after: int, up_to: int) -> Iterator[tuple[Ids, list[bytes]]]:
+        """The images and stored vectors of those revisions, oldest first."""
+        written = self.written_after(after).filter(revision__lte=up_to).order_by("revision")
+        rows = written.values_list("image", "data").iterator(CHUNK)
+        while chunk := list(islice(rows, CHUNK)):
+            ids, data = zip(*chunk, strict=True)
+            yield np.array(ids), list(data)
 
     @property
-    def _stored_type(self) -> str:
+    def stored_type(self) -> str:
         # Half precision is finer than the model's own rounding. Descriptors have no fixed range.
         return "<f2" if self.kind == self.Kind.MODEL else "<f4"
 

@@ -1,8 +1,8 @@
 """The view of a library's vectors that all the mathematics works on."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,58 +57,87 @@ class Space(Protocol):
     def sample(self, count: int, rng: np.random.Generator) -> Ids:
         """Up to `count` different images at random."""
 
+    def within(self, ids: Ids) -> "Space":
+        """The same vectors and mean, showing only those of `ids` that this space shows."""
+
+    def amended(self, *, less: Ids = NO_IDS, more: Ids = NO_IDS) -> "Space":
+        """Without `less`, and then with `more`, which the caller knows that the person may see."""
+
+
+def looked_up(flags: Mask, ids: Ids) -> Mask:
+    """`flags[ids]`, and False for an id past either end."""
+    ids = np.asarray(ids, np.int64)
+    inside = (ids >= 0) & (ids < len(flags))
+    found = np.zeros(ids.shape, bool)
+    found[inside] = flags[ids[inside]]
+    return found
+
+
+def lengthened(values: NDArray[Any], length: int, filler: Any = 0) -> NDArray[Any]:
+    """A copy with at least that length."""
+    return np.concatenate([values, np.full(max(0, length - len(values)), filler, values.dtype)])
+
 
 @dataclass(frozen=True, eq=False)
 class ExactSpace:
-    """A `Space` that scans a matrix. Rows may be in any order, and `visible` hides some without a copy."""
+    """A `Space` that scans a matrix. Its views share the rows, and differ in a mask."""
 
-    row_ids: Ids
     matrix: Vectors
     mean: Vectors
-    visible: Mask | None = field(default=None)
+    # Both by image id.
+    row_of: Ids  # -1 for none
+    shown: Mask
 
     @classmethod
-    def of(cls, matrix: Vectors, ids: Ids | None = None) -> "ExactSpace":
+    def of(cls, matrix: Vectors, ids: Ids | None = None) -> Self:
         """Rows numbered from 0 unless `ids` are given, centred on their own mean."""
-        return cls(
-            np.arange(len(matrix)) if ids is None else ids, matrix, centring_mean(matrix.sum(axis=0), len(matrix))
-        )
-
-    @cached_property
-    def _rows(self) -> NDArray[np.intp]:
-        rows = np.arange(len(self.row_ids)) if self.visible is None else np.flatnonzero(self.visible)
-        return rows[np.argsort(self.row_ids[rows], kind="stable")]
+        ids = np.arange(len(matrix)) if ids is None else np.asarray(ids, np.int64)
+        row_of = np.full(ids.max(initial=-1) + 1, -1)
+        row_of[ids] = np.arange(len(ids))
+        return cls(matrix, centring_mean(matrix.sum(axis=0), len(matrix)), row_of, row_of >= 0)
 
     @cached_property
     def ids(self) -> Ids:
-        return self.row_ids[self._rows]
+        return np.flatnonzero(self.shown)
 
-    def within(self, ids: Ids) -> "ExactSpace":
-        """The same vectors and mean, showing only those of `ids` that this space shows."""
-        visible = np.zeros(len(self.row_ids), bool)
-        visible[self._rows[np.searchsorted(self.ids, ids[self.holds(ids)])]] = True
-        return ExactSpace(self.row_ids, self.matrix, self.mean, visible)
+    def masked(self, allowed: Mask) -> Self:
+        """`within`, for flags by image id."""
+        return replace(self, shown=self.shown & lengthened(allowed, len(self.shown))[: len(self.shown)])
+
+    def within(self, ids: Ids) -> Self:
+        shown = np.zeros(len(self.shown), bool)
+        shown[ids[self.holds(ids)]] = True
+        return replace(self, shown=shown)
+
+    def amended(self, *, less: Ids = NO_IDS, more: Ids = NO_IDS) -> Self:
+        less, more = np.setdiff1d(less[self.holds(less)], more), more[~self.holds(more) & (more < len(self.shown))]
+        if not (len(less) or len(more)):
+            return self
+        shown = self.shown.copy()
+        shown[less], shown[more] = False, self.row_of[more] >= 0
+        return replace(self, shown=shown)
 
     def holds(self, ids: Ids) -> Mask:
-        if not len(self.ids):
-            return np.zeros(np.shape(ids), bool)
-        return np.asarray(self.ids.take(np.searchsorted(self.ids, ids), mode="clip") == ids)
+        return looked_up(self.shown, ids)
 
     def vectors(self, ids: Ids) -> Vectors:
-        if not self.holds(ids).all():
-            raise KeyError(f"Images outside this space: {ids[~self.holds(ids)][:5]}")
-        return self.matrix[self._rows[np.searchsorted(self.ids, ids)]]
+        if not (held := self.holds(ids)).all():
+            raise KeyError(f"Images outside this space: {ids[~held][:5]}")
+        return self._rows(self.row_of[np.asarray(ids, np.int64)])
+
+    def _rows(self, rows: Ids) -> Vectors:
+        return self.matrix[rows]
 
     def centred(self, ids: Ids) -> Vectors:
         return unit(self.vectors(ids) - self.mean)
 
     def nearest(self, queries: Vectors, count: int) -> Ids:
-        queries = np.asarray(queries, np.float32)
-        if len(self._rows) * 8 < len(self.matrix):
-            scores = queries @ self.matrix[self._rows].T
-        else:
-            scores = (queries @ self.matrix.T)[:, self._rows]
-        return self.ids[best(scores, count)]
+        queries, rows = np.asarray(queries, np.float32), self.row_of[self.ids]
+        if not len(rows):
+            return np.empty((len(queries), 0), np.int64)
+        is_sparse = len(rows) * 4 < len(self.matrix)
+        scores = self.matrix[rows] @ queries.T if is_sparse else (self.matrix @ queries.T)[rows]
+        return self.ids[best(np.ascontiguousarray(scores.T), count)]
 
     def sample(self, count: int, rng: np.random.Generator) -> Ids:
         return rng.choice(self.ids, min(count, len(self.ids)), replace=False)

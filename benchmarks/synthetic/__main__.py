@@ -8,6 +8,11 @@ from benchmarks.synthetic import home
 parser = argparse.ArgumentParser(prog="python -m benchmarks.synthetic", description=__doc__)
 parser.add_argument("home", type=Path, help="a new folder, to use as CBVIR_HOME")
 home.add_arguments(parser, sessions=0)
+parser.add_argument("--settled", action="store_true", help="with its taxonomy made, as a server would in time")
 args = parser.parse_args()
 world = home.create(args.home, args).world
+if args.settled:
+    from taxonomy.pipeline import run
+
+    run.finish()
 print(f"{args.home}: {args.images:,} images of {len(world.concepts):,} concepts, and {args.sessions:,} searches.")

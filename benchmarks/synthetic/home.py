@@ -40,10 +40,13 @@ def create(folder: Path, args: argparse.Namespace) -> Synthetic:
     from benchmarks.synthetic import rows
     from cbvir.library.models import Image
     from cbvir.operations import schema
+    from search import index, recipes
+    from search.snapshot import store
 
     schema.upgrade()
     if Image.objects.exists():
         raise SystemExit("The database already holds images. A synthetic library needs one of its own.")
     made = Synthetic(world, rows.add_images(world), rows.add_people())
     rows.add_sessions(world, made.ids, made.crowd, args.sessions)
+    store.renewed(recipes.active_model(), index.FRESH)  # an ingest would have left one
     return made

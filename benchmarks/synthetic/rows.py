@@ -44,7 +44,8 @@ def add_images(world: World) -> Ids:
         with transaction.atomic():
             revision = revisions.advance(LIBRARY_REVISION)
             image = Image(width=400, height=300, format="JPEG", picture=picture, revision=revision)
-            _insert(image, words=[searchable_words(image, path) for path in paths])
+            sizes = [number * 7919 % 10_000 * 1024 for number in numbers]  # evenly from 0 to 9,999 kB, for filters
+            _insert(image, words=[searchable_words(image, path) for path in paths], size=sizes)
             new = Image.objects.filter(pk__gt=ids[-1] if ids else before).order_by("pk").values_list("pk", flat=True)
             _insert(Location(source=source), image_id=list(new), path=paths, stem=map(str, numbers))
             vector = Vector(recipe=recipe, pending=False, revision=revision)

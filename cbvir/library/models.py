@@ -8,7 +8,7 @@ from cbvir.accounts.models import Collection, User, first_collection
 from cbvir.library.kinds import FOLDER
 from cbvir.models import Claimable
 
-# Stamped on an image whenever its state or source changes, and on a vector whenever it is written.
+# Stamped on an image whenever anything that a filter reads changes, and on a vector whenever it is written.
 LIBRARY_REVISION = "library"
 
 

@@ -16,16 +16,16 @@ def catch_up() -> None:
     unfinished = Correction.objects.filter(reached__isnull=False)
     while unfinished.exists():
         with transaction.atomic():
-            revisions.advance(LIBRARY_REVISION)  # its lock keeps a rescan from writing the same rows meanwhile
+            revision = revisions.advance(LIBRARY_REVISION)  # its lock keeps a rescan from the same rows meanwhile
             if correction := unfinished.select_for_update().order_by("pk").first():
                 later = correction.changes.filter(image__gt=correction.reached or 0).order_by("image_id")
                 ids = list(later.values_list("image", flat=True).distinct()[:BATCH])
-                _refresh(ids)
+                _refresh(ids, revision)
                 correction.reached = ids[-1] if len(ids) == BATCH else None
                 correction.save(update_fields=["reached"])
 
 
-def _refresh(ids: list[int]) -> None:
+def _refresh(ids: list[int], revision: int) -> None:
     corrections: dict[int, dict[str, str]] = defaultdict(dict)
     standing = Change.objects.filter(image__in=ids, correction__state=Correction.State.STANDING)
     for change in standing.order_by("correction__made"):
@@ -35,7 +35,7 @@ def _refresh(ids: list[int]) -> None:
     images = list(Image.objects.filter(pk__in=ids, location__isnull=False).select_related("location"))
     for image in images:
         image.overlay(corrections[image.pk])
-        image.words = searchable_words(image, image.path)
+        image.words, image.revision = searchable_words(image, image.path), revision
     # An upsert, since `bulk_update` builds a CASE for each field of each row.
-    columns = [*fields.LABELS, "corrections", "in_file", "words"]
+    columns = [*fields.LABELS, "corrections", "in_file", "words", "revision"]
     Image.objects.bulk_create(images, update_conflicts=True, unique_fields=["id"], update_fields=columns)
