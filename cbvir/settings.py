@@ -2,7 +2,11 @@
 
 import hashlib
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
+
+from django.conf import global_settings
+from django.utils.translation import to_language
 
 from cbvir import address, backends, environment, home
 
@@ -48,6 +52,7 @@ MIDDLEWARE = [
     "cbvir.middleware.content_policy",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -75,6 +80,12 @@ TEMPLATES = [
         },
     }
 ]
+
+# A browser gets its own language once there is a catalogue for it, and never a page that is half in it.
+LANGUAGE_CODE = "en-gb"
+LOCALE_PATHS = [Path(__file__).parent / "locale"]
+_translated = {to_language(file.parts[-3]) for file in LOCALE_PATHS[0].glob("*/LC_MESSAGES/django.mo")}
+LANGUAGES = [(code, name) for code, name in global_settings.LANGUAGES if code in {LANGUAGE_CODE, *_translated}]
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # served from the installed packages, so there is no collect step

@@ -2,6 +2,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 
 from cbvir import preferences
 from cbvir.accounts.models import Role
@@ -14,6 +15,6 @@ def library_settings(request: PageRequest) -> HttpResponse:
     form.fields.update(preferences.FIELDS)
     if form.is_valid():
         preferences.change(request.user, form.cleaned_data)
-        messages.success(request, "Settings saved.")
+        messages.success(request, _("Settings saved."))
         return redirect("settings")
     return render(request, "cbvir/settings.html", {"form": form})

@@ -7,5 +7,6 @@ class SearchConfig(AppConfig):
     name = "search"
 
     def ready(self) -> None:
+        import_module("search.filters")  # registers with the main grid
         import_module("search.receivers")
         import_module("search.upkeep")

@@ -11,14 +11,16 @@ from django.db.models.functions import Cast, Coalesce, Greatest
 from django.db.models.lookups import GreaterThanOrEqual, LessThan
 
 from cbvir.errors import Invalid
+from cbvir.library.listing import NARROWERS
 from cbvir.library.scope import Scope
-from cbvir.text import words_of
+from cbvir.text import one_line, words_of
 
 ORIENTATIONS = {
     "landscape": Q(width__gt=F("height")),
     "portrait": Q(width__lt=F("height")),
     "square": Q(width=F("height")),
 }
+LONGEST_VALUE = 4096
 NAMED_SIZES = {"small": "<1mp", "medium": "1..7mp", "large": ">=8mp"}
 SIZE_UNITS = {
     "px": Greatest("width", "height"),
@@ -117,7 +119,16 @@ def condition(name: str, value: str) -> Q:
         raise Invalid(f"{value!r} is no {name}. Write it like {EXAMPLES.get(name, 'its name')}.") from error
 
 
+def in_address(query: Mapping[str, Any]) -> dict[str, Q]:
+    """The filters that the main grid's address names."""
+    given = {name: one_line(query.get(name, ""), name, LONGEST_VALUE, required=False) for name in FILTERS}
+    return {name: condition(name, query[name]) for name, value in given.items() if value}
+
+
 def apply(scope: Scope, filters: Mapping[str, str]) -> Scope:
     for name, value in filters.items():
         scope = scope.narrowed(condition(name, value))
     return scope
+
+
+NARROWERS.append(in_address)

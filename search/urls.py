@@ -1,6 +1,6 @@
 from django.urls import path
 
-from search import api, views
+from search import api, gallery, views
 from search.copies import api as copies_api
 from search.copies import views as copies_views
 from search.regions import api as regions_api
@@ -17,6 +17,8 @@ urlpatterns = [
     path("api/v1/duplicates/rulings/<int:number>/", copies_api.OneRuling.as_view()),
     path("api/v1/regions/", regions_api.Indexes.as_view()),
     path("api/v1/regions/<int:collection>/", regions_api.OneIndex.as_view()),
+    path("facets/", gallery.grid_facets, name="facets"),
+    path("images/<int:image_id>/similar/", gallery.similar, name="similar"),
     path("explore/folders/", views.folders, name="folders"),
     path("explore/clusters/", views.clusters, name="clusters"),
     path("api/v1/folders/", api.Folders.as_view()),

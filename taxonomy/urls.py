@@ -32,7 +32,7 @@ urlpatterns = [
     path("api/v1/categories/<int:category_id>/split/", api.Split.as_view()),
     path("api/v1/categories/<int:category_id>/images/", api.Members.as_view()),
     path("api/v1/categories/<int:category_id>/images/<int:image_id>/", api.Member.as_view()),
-    path("api/v1/categories/<int:category_id>/images/<int:image_id>/vote/", api.Vote.as_view()),
+    path("api/v1/categories/<int:category_id>/images/<int:image_id>/vote/", api.Vote.as_view(), name="vote"),
     path("api/v1/proposals/", review_api.Queue.as_view()),
     path("api/v1/proposals/<slug:key>/", review_api.OneProposal.as_view()),
     path("api/v1/decisions/", review_api.History.as_view()),

@@ -9,6 +9,7 @@ from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from cbvir.accounts import access
@@ -61,7 +62,7 @@ def source_list(request: PageRequest) -> HttpResponse:
     fault = ""
     if request.method == "POST":
         try:
-            messages.success(request, f"{_add(request).name} is being scanned.")
+            messages.success(request, _("%s is being scanned.") % _add(request).name)
             return redirect("library:sources")
         except (Invalid, Conflict) as refusal:  # the form keeps what was typed
             fault = str(refusal)
@@ -90,21 +91,23 @@ def act(request: PageRequest, pk: int, name: str) -> HttpResponse:
     match name:
         case "rescan":
             sources.rescan(actor, source, trust_empty=given["trust_empty"])
-            messages.success(request, f"{source.name} is being scanned.")
+            messages.success(request, _("%s is being scanned.") % source.name)
         case "rule":
             rules.treat(
                 actor, source, given["folder"], Rule.Treatment(given["treatment"]) if given["treatment"] else None
             )
         case "move":
             sources.relocate(actor, source, given["folder"])
-            messages.success(request, f"{source.name} is now read from {source.root}.")
+            messages.success(
+                request, _("%(name)s is now read from %(root)s.") % {"name": source.name, "root": source.root}
+            )
         case "hosts":
             adding.allow_hosts(actor, source, given["allowed_hosts"])
-            messages.success(request, "Saved. Files that were refused can be retried on the Problems page.")
+            messages.success(request, _("Saved. Files that were refused can be retried on the Problems page."))
         case "purge":
-            messages.success(request, f"Missing pictures forgotten: {problems.purge(actor, source):,}.")
+            messages.success(request, _("Missing pictures forgotten: %d.") % problems.purge(actor, source))
         case "retry":
-            messages.success(request, f"Files to be read again: {problems.retry(actor, source, given['file']):,}.")
+            messages.success(request, _("Files to be read again: %d.") % problems.retry(actor, source, given["file"]))
             return redirect("library:problems")
     return redirect("library:sources")
 

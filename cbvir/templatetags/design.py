@@ -1,13 +1,17 @@
 """Template tags of the design system. They need no `load`."""
 
+from datetime import datetime
 from typing import Any
 
 from django import template
 from django.templatetags.static import static
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.formats import date_format
+from django.utils.html import format_html, format_html_join
 
 register = template.Library()
+
+DATE_FORMATS = {4: "Y", 7: "YEAR_MONTH_FORMAT", 10: "DATE_FORMAT"}  # by the length of the date in ISO 8601
 
 # Narrower or wider pictures are cropped in a grid, so that a panorama does not take a row of its own.
 TILE_RATIOS = (0.55, 2.4)
@@ -34,10 +38,29 @@ def nav_link(context: template.Context, view: str, symbol: str, label: str) -> s
     )
 
 
+@register.simple_tag
+def named(label: str, key: str = "") -> str:
+    """The attributes that name a control which shows only an icon."""
+    return format_html('aria-label="{0}" title="{0}{1}"', label, f" ({key})" if key else "")
+
+
+@register.simple_tag
+def keys(names: str, meaning: str) -> str:
+    """A line of the help sheet."""
+    return format_html("<dt>{}</dt><dd>{}</dd>", format_html_join(" ", "<kbd>{}</kbd>", zip(names.split())), meaning)
+
+
 @register.filter
 def tile_ratio(image: Any) -> str:
     narrowest, widest = TILE_RATIOS
     return f"{min(max(image.width / max(image.height, 1), narrowest), widest):.3f}"
+
+
+@register.filter
+def date_taken(image: Any, longest: int = 19) -> str:
+    """As exactly as it is known, and no more so than the first `longest` characters of its ISO form."""
+    shape = DATE_FORMATS.get(len(image.date[:longest]), "DATETIME_FORMAT")
+    return date_format(datetime.fromisoformat(image.taken), shape) if image.taken else ""
 
 
 @register.filter

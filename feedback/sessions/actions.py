@@ -16,6 +16,7 @@ from feedback.sessions import subject, turns, uploads
 from feedback.sessions.learning import Past
 from feedback.sessions.paging import next_round
 from feedback.sessions.query import Query, query_of, set_query
+from feedback.shortlists import steering
 from search import index, words
 from search.asking import language
 
@@ -29,12 +30,13 @@ def start(actor: User, query: Query) -> Round:
 def answer(
     actor: User, session: Session, number: int, marks: Mapping[int, str], displayed: Collection[int] | None = None
 ) -> Round:
-    """Images of the page with no mark are recorded as seen, unless `displayed` leaves them out."""
+    """Images of the page with no mark are recorded as seen, unless they were shortlisted or not `displayed`."""
     turns.require_owner(actor, session)
 
     def plan(current: Round) -> turns.Commit:
         _require_on_page(current, [*marks, *(displayed or ())])
-        seen = dict.fromkeys(current.image_ids if displayed is None else displayed, Mark.Value.SEEN.value)
+        picked, in_view = set(steering.picks(session)), current.image_ids if displayed is None else displayed
+        seen = {image: Mark.Value.SEEN.value for image in in_view if image not in picked}
         given = seen | turns.drafted(current) | dict(marks)
         following = next_round(session, turns.past_with(session, current.image_ids, given), number + 1)
 

@@ -10,6 +10,7 @@ from feedback.learners.pool import first_of_each
 from feedback.models import Goal, Round, Session
 from feedback.sessions.learning import Learning, Past
 from feedback.sessions.query import inquiry_of
+from feedback.shortlists import steering
 from feedback.votes import YES
 from search import index
 from search.asking.inquiry import CALLED, Inquiry, Ranking
@@ -24,6 +25,7 @@ MARKS_TO_HALVE = 10  # after so many, the question's order counts half as much a
 
 def next_round(session: Session, past: Past, number: int) -> Round:
     """Unsaved. The same session, past and number give the same page."""
+    past = steering.steered(session, past)
     inquiry, size = inquiry_of(session, past.marks or {}), session.page_size
     learning = Learning(session, past, inquiry, number)
     if session.examples and not (len(learning.evidence.examples) or session.text or past.pages):

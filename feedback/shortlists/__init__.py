@@ -1,0 +1,1 @@
+"""What a person keeps: shortlists, links that share them, and saved searches."""

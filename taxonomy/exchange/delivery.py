@@ -1,48 +1,15 @@
-"""Where an export of many files goes: into a ZIP for a caller, or into a folder for whoever runs a command."""
+"""Writes an export of many files into a folder, for whoever runs a command."""
 
-import io
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
-from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile
 
 from cbvir.errors import Invalid
 from cbvir.library.kinds import FOLDER
 from cbvir.library.kinds.folder import own_folders, root_of, shown
 from cbvir.library.models import Source
 from taxonomy.exchange.records import File
-
-CHUNK = 2**20
-
-
-class _Outbox(io.RawIOBase):
-    """Cannot seek, so zipfile writes each byte once and in order."""
-
-    def __init__(self) -> None:
-        self._parts: list[bytes] = []
-
-    def write(self, data: Any) -> int:
-        self._parts.append(bytes(data))
-        return len(data)
-
-    def take(self) -> bytes:
-        parts, self._parts = self._parts, []
-        return b"".join(parts)
-
-
-def zipped(files: Iterable[File]) -> Iterator[bytes]:
-    """Made as it is sent, with no copy on disk. Pictures do not compress, so no time is spent on trying."""
-    with ZipFile(outbox := _Outbox(), "w", ZIP_DEFLATED, compresslevel=0) as archive:
-        for path, content in files:
-            is_large = content.seek(0, os.SEEK_END) > ZIP64_LIMIT / 2
-            content.seek(0)
-            with content, archive.open(path, "w", force_zip64=is_large) as entry:
-                while chunk := content.read(CHUNK):
-                    entry.write(chunk)
-                    yield outbox.take()
-    yield outbox.take()
 
 
 def into_folder(files: Iterable[File], folder: Path) -> int:

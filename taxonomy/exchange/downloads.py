@@ -7,7 +7,7 @@ from django.http import FileResponse, StreamingHttpResponse
 from django.utils.cache import add_never_cache_headers
 from django.utils.http import content_disposition_header
 
-from taxonomy.exchange import delivery
+from cbvir import archives
 from taxonomy.exchange.exporting import Export
 
 MEDIA_TYPES = {
@@ -22,7 +22,7 @@ MEDIA_TYPES = {
 
 def response_for(export: Export) -> StreamingHttpResponse:
     if export.is_folder:
-        response = StreamingHttpResponse(delivery.zipped(export.files()))
+        response = StreamingHttpResponse(archives.zipped(export.files()))
     else:
         text = io.TextIOWrapper(tempfile.TemporaryFile(), "utf-8", newline="")  # noqa: SIM115 (the response closes it)
         export.write(text)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, BinaryIO, TextIO
 
+from cbvir import file_names
 from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid
 from cbvir.library.kinds import original_of
 from cbvir.library.scope import Scope, scope_for
-from taxonomy.exchange import file_names, live, releases, votes
+from taxonomy.exchange import live, releases, votes
 from taxonomy.exchange.records import File, Picture, Snapshot
 from taxonomy.exchange.selection import Selection
 from taxonomy.exchange.writers import data_set, listings, sidecars, skos

@@ -4,9 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
 
+from cbvir import file_names
 from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid
-from taxonomy.exchange import file_names, promoting, readers
+from taxonomy.exchange import promoting, readers
 from taxonomy.exchange.readers.terms import Vocabulary
 
 EFFECTS = ("new", "updated", "unchanged", "refused")

@@ -1,4 +1,4 @@
-// A classic script in the head, so that a chosen theme is set before the first paint.
+// A classic script in the head, so that the chosen theme and the viewer's layout are set before the first paint.
 document.documentElement.dataset.theme = localStorage.theme ?? "";
 
 addEventListener("click", (event) => {
@@ -7,3 +7,5 @@ addEventListener("click", (event) => {
   localStorage.theme = (localStorage.theme ?? system) === "dark" ? "light" : "dark";
   document.documentElement.dataset.theme = localStorage.theme;
 });
+
+document.documentElement.dataset.details = localStorage.details ?? "shown";

@@ -1,28 +1,19 @@
-// Sends marks to the server as they are made, in order, and keeps trying while it cannot be reached.
+// Sends marks to the server as they are made. Those that are made meanwhile go together in the next request.
 
-import { call, Refused } from "../cbvir/api.js";
-
-const RETRY_MS = 2000;
+import { call, insist } from "../cbvir/api.js";
 
 export class Drafts {
   #unsent = new Map();
   #sending = null;
 
-  /** `report` gets a sentence for the user, or "" when all is well again. */
-  constructor(url, round, report) {
-    Object.assign(this, { url, round, report });
-    addEventListener("beforeunload", (event) => this.#unsent.size && this.failing && event.preventDefault());
+  constructor(url, round) {
+    Object.assign(this, { url, round });
     addEventListener("pagehide", () => this.#unsent.size && this.#post());
   }
 
   set(image, mark) {
     this.#unsent.set(image, mark);
-    this.#sending ??= this.#send().finally(() => (this.#sending = null));
-  }
-
-  /** Resolves when every mark so far has been stored or refused. */
-  async settled() {
-    await this.#sending;
+    this.#sending ??= insist(() => this.#send()).finally(() => (this.#sending = null));
   }
 
   #post(marks = [...this.#unsent]) {
@@ -32,17 +23,8 @@ export class Drafts {
   async #send() {
     while (this.#unsent.size) {
       const batch = [...this.#unsent];
-      try {
-        await this.#post(batch);
-        for (const [image, mark] of batch) if (this.#unsent.get(image) === mark) this.#unsent.delete(image);
-        this.failing = false;
-        this.report("");
-      } catch (error) {
-        this.failing = true;
-        if (error instanceof Refused && error.status < 500) return this.report(`Not saved. ${error.message}`);
-        this.report("Not saved yet: the server does not answer. Trying again.");
-        await new Promise((resume) => setTimeout(resume, RETRY_MS));
-      }
+      await this.#post(batch);
+      for (const [image, mark] of batch) if (this.#unsent.get(image) === mark) this.#unsent.delete(image);
     }
   }
 }

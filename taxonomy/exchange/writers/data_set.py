@@ -6,8 +6,8 @@ import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, BinaryIO
 
+from cbvir import file_names
 from cbvir.tables import write_table
-from taxonomy.exchange import file_names
 from taxonomy.exchange.hierarchy import Hierarchy
 from taxonomy.exchange.records import File, Picture, Snapshot
 

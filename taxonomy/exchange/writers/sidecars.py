@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from taxonomy.exchange import file_names
+from cbvir import file_names
 from taxonomy.exchange.hierarchy import Hierarchy
 from taxonomy.exchange.readers.terms import levels_of
 from taxonomy.exchange.records import File, Picture, Snapshot

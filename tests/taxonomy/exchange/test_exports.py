@@ -11,13 +11,14 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from cbvir import file_names
 from cbvir.accounts.models import OPERATOR
 from cbvir.errors import Invalid
 from cbvir.library.formats.metadata import xmp
 from cbvir.library.models import Image, Location, Source
 from feedback.exchange.importing import import_file
 from taxonomy import decisions
-from taxonomy.exchange import delivery, exporting, file_names, releases
+from taxonomy.exchange import delivery, exporting, releases
 from taxonomy.exchange.records import File
 from taxonomy.models import Membership
 from tests.support.categories import categories

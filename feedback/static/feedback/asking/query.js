@@ -1,6 +1,6 @@
 // The question so far, and sending a change to it.
 
-import { call, csrfToken, Refused } from "../../cbvir/api.js";
+import { call, csrfToken, explain, Refused, settled } from "../../cbvir/api.js";
 
 export const bar = document.getElementById("asking");
 export const query = JSON.parse(document.getElementById("query").textContent);
@@ -24,13 +24,15 @@ export async function ask(change) {
   try {
     const body = { ...(await change()), text: document.querySelector(".searchbox [name=text]").value };
     if (bar.dataset.round) {
-      await (await import("../marking.js")).drafts.settled();
+      await settled();
       body.round = Number(bar.dataset.round);
+    } else {
+      body.private = document.getElementById("private")?.checked;
     }
     const state = await call("POST", bar.dataset.url, body);
     location.assign(`${bar.dataset.searchesUrl}${state.id}/`);
   } catch (error) {
-    report(error instanceof Refused ? error.message : bar.dataset.unreachable);
+    report(explain(error));
   }
   busy(false);
 }

@@ -28,8 +28,8 @@ class Names:
     def __init__(self, *reserved: str) -> None:
         self._taken = set(map(identity, reserved))
 
-    def take(self, text: str) -> str:
-        base = safe(text)
-        name = next(n for k in count(1) if identity(n := base if k == 1 else f"{base} ({k})") not in self._taken)
+    def take(self, text: str, suffix: str = "") -> str:
+        candidates = (safe(f"{text}{suffix}" if k == 1 else f"{safe(text)} ({k}){suffix}") for k in count(1))
+        name = next(name for name in candidates if identity(name) not in self._taken)
         self._taken.add(identity(name))
         return name

@@ -1,0 +1,24 @@
+// The dialog that asks which shortlist is meant.
+
+import { call, insist } from "../cbvir/api.js";
+
+const dialog = document.getElementById("chooser");
+let answer = null;
+
+dialog.addEventListener("submit", ({ submitter }) => answer(submitter.value || dialog.querySelector("#new-shortlist").value));
+dialog.addEventListener("close", () => answer(null));
+dialog.addEventListener("htmx:afterSettle", () => dialog.querySelector(".shortlist-choice")?.focus());
+
+/** Resolves to a name, which may be a new one, or to null. */
+export function chooseShortlist() {
+  dialog.querySelector("#new-shortlist").value = "";
+  htmx.trigger(dialog.querySelector("[hx-get]"), "wanted");
+  dialog.showModal();
+  return new Promise((resolve) => (answer = resolve));
+}
+
+export const apiUrl = dialog.dataset.url;
+export const pageOf = (shortlist) => `${dialog.dataset.pageUrl}${shortlist.id}/`;
+
+/** Adds to the shortlist of this name, which becomes the current one. Resolves to it, or to nothing if refused. */
+export const keep = async (body) => (await insist(() => call("POST", apiUrl, body)))?.answer;
