@@ -18,8 +18,9 @@ class Ballot:
     votes: Votes
     prompted: Mask  # shown because a category held it, so a yes is weaker evidence for that category
     anchor: str | None = None  # ballots with one anchor belong together, and never with another anchor's
-    vouched: bool = False  # somebody saved or approved its category, which then needs no quorum
+    vouched: bool = False  # somebody saved its category or decided on it, which then needs no quorum
     query: Hashable = None  # what it started from: the same marks after another query are no mere repeat
+    saved: bool = False  # its owner proposed it as a category, so its marks count in full whatever their trust
 
 
 @dataclass(frozen=True)

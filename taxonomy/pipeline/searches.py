@@ -84,9 +84,8 @@ def changed_since(revision: int) -> dict[int, Search | None]:
         is_vouched = session.saved or pk in pins or (pk not in polls and anchor in approved)
         query = (session.text, tuple(session.examples))
         once = copies.counted_once(ids := np.array(images), votes)
-        ballot = Ballot(
-            pk, session.user_id, ids[once], votes[once], np.array(prompted)[once], anchor, is_vouched, query
-        )
+        counting = ids[once], votes[once], np.array(prompted)[once]
+        ballot = Ballot(pk, session.user_id, *counting, anchor, is_vouched, query, session.saved)
         question = session.question if session.goal == Goal.ONE_OF else ""
         searches[pk] = Search(ballot, session.text, session.label, question, session.last_marked or session.started)
     return searches

@@ -3,7 +3,7 @@
 import pytest
 
 from cbvir.accounts.models import OPERATOR
-from taxonomy.pipeline import run
+from taxonomy.pipeline import run, searches
 from tests.support.categories import categories, holding
 from tests.support.rows import add_images, add_subjects, subject_vectors
 from tests.support.searching import SESSIONS, answer, honest, search_for, start
@@ -113,6 +113,15 @@ def test_approval_and_a_new_name_outlast_a_rebuild(subjects, crowd, curator):
     assert curator.patch(url, {"status": "approved", "name": "Ships"}).status_code == 200
     run.rebuild(OPERATOR)
     assert [holding(subjects[0])[key] for key in ("name", "status")] == ["Ships", "approved"]
+
+
+def test_approval_lifts_the_quorum_but_saves_nobodys_search(subjects, crowd, curator):
+    approved = [state["id"] for state in all_search(crowd, subjects[0])]
+    curator.patch(f"/api/v1/categories/{holding(subjects[0])['id']}/", {"status": "approved"})
+    saved = search_for(crowd[0], subjects[1])["id"]
+    crowd[0].post("/api/v1/categories/", {"session": saved, "name": "Teal things"})
+    standing = {pk: (search.ballot.vouched, search.ballot.saved) for pk, search in searches.changed_since(0).items()}
+    assert standing == dict.fromkeys(approved, (True, False)) | {saved: (True, True)}
 
 
 def test_a_rejected_category_does_not_come_back(subjects, crowd, curator):

@@ -80,7 +80,7 @@ class Mixture:
             self.home.update(dict.fromkeys(group.ballots, group))
 
     def learn_people(self) -> None:
-        fits = {key: group.fits[key] for key, group in self.home.items() if key in group.fits}
+        fits = {key: group.fits[key] for key, group in self.home.items() if self._agrees(key, group)}
         self.people = People(self.sheets.values(), {k: self.people.style(self.sheets[k], fits[k]) for k in fits})
         telling = [sheet for sheet in self.sheets.values() if sheet.telling and self.people.trusts(sheet)]
         self.loose = len({sheet.fingerprint for sheet in telling if sheet.ballot.id not in self.home})
@@ -162,6 +162,11 @@ class Mixture:
         """The group that suits a ballot best, if any beats noise."""
         suitable = (g for g in self.groups if key in g.fits and g is not but and self.surplus(key, g) > 0)
         return max(suitable, key=lambda group: self.score(key, group), default=None)
+
+    def _agrees(self, key: int, home: Group) -> bool:
+        """A pinned ballot is in its group whatever it says, so being there does not show that it agrees."""
+        sheet = self.sheets[key]
+        return key in home.fits and (not sheet.pinned or self.people.gain(sheet, home.fits[key]) > 0)
 
     def _voice(self, sheet: Sheet) -> int:
         return sheet.fingerprint if self.alone else sheet.ballot.user

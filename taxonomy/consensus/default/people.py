@@ -27,7 +27,7 @@ class People:
             users.add(user)
             if sheet.ballot.id in styles:
                 agreed[user][sheet.fingerprint] = styles[sheet.ballot.id]
-            elif len(sheet.yes) >= MANY and sheet.coherence < SCATTERED and not sheet.ballot.vouched:
+            elif len(sheet.yes) >= MANY and sheet.coherence < SCATTERED and not sheet.ballot.saved:
                 scattered[user].add(sheet.fingerprint)
         counts = {user: np.sum(list(own.values()), axis=0) for user, own in agreed.items()}
         crowd = 3 * PRIOR + sum(own / max(1, own.sum() / 10) for own in counts.values())
@@ -48,7 +48,7 @@ class People:
 
     def worth(self, sheet: Sheet, fit: Fit | None) -> Reals:
         """Of this sheet's yes, no and seen."""
-        credit = 1 if sheet.ballot.vouched else min(1, self.trust.get(sheet.ballot.user, 1) / TRUSTED)
+        credit = 1 if sheet.ballot.saved else min(1, self.trust.get(sheet.ballot.user, 1) / TRUSTED)
         return credit * worth(sheet.chances, self.style(sheet, fit))
 
     def trusts(self, sheet: Sheet) -> bool:

@@ -46,6 +46,21 @@ def test_random_clickers_neither_create_nor_bend_a_category(office, conclude):
 
 
 @both_ways
+def test_approval_lends_no_credit_to_the_clickers_in_a_category(office, conclude):
+    ballots = office.searches([1, 2, 3], subject(0)) + [office.clicks(user) for user in (10, 11) for _ in range(8)]
+    consensus = conclude([replace(ballot, anchor="approved", vouched=True) for ballot in ballots])
+    assert members(consensus) == exactly(subject(0))
+    assert max(consensus.trust[user] for user in (10, 11)) < 0.5 < min(consensus.trust[user] for user in (1, 2, 3))
+
+
+def test_a_saved_search_counts_in_full_and_costs_no_trust_whatever_it_looks_like(office):
+    clicks, unrelated = [office.clicks(9) for _ in range(30)], office.rng.permutation(IMAGES)[:16]
+    consensus = rebuilt([*clicks, office.search(9, unrelated, anchor="donor", vouched=True, saved=True)])
+    assert members(consensus) == exactly(unrelated)
+    assert consensus.trust[9] == rebuilt(clicks).trust[9] < 0.5
+
+
+@both_ways
 def test_people_who_say_yes_to_everything_neither_create_nor_bend_a_category(office, conclude):
     ballots = office.searches([1, 2, 3], subject(0))
     for user in (10, 11, 12):
