@@ -116,11 +116,13 @@ def _keep_mean_current(recipe: Recipe) -> None:
         recipe.save(update_fields=["mean", "mean_of", "written_since_mean"])
 
 
-def fetch_encoder(recipe: Recipe) -> "Encoder":
+def fetch_encoder(recipe: Recipe, *, for_pictures: bool = False) -> "Encoder":
     """Downloads the model if need be, and keeps the reason for pages to show if that fails."""
     stored = Recipe.objects.filter(pk=recipe.pk)
     try:
         encoder = recipes.encoder_of(recipe, download=True)
+        if for_pictures:
+            encoder.open_for_pictures()
     except Unavailable as refusal:
         stored.update(problem=str(refusal), retry_at=timezone.now() + RETRY_AFTER)
         raise
@@ -135,5 +137,9 @@ def _describer(recipe: Recipe) -> Compute:
     return lambda pictures: np.stack([DESCRIPTORS[recipe.name].compute(picture) for picture in pictures])
 
 
-EMBEDDING = VectorStage("Indexing", Recipe.Kind.MODEL, 16, lambda recipe: fetch_encoder(recipe).pictures)
+def _embedder(recipe: Recipe) -> Compute:
+    return fetch_encoder(recipe, for_pictures=True).pictures
+
+
+EMBEDDING = VectorStage("Indexing", Recipe.Kind.MODEL, 16, _embedder)
 DESCRIBING = VectorStage("Computing descriptors", Recipe.Kind.DESCRIPTOR, 200, _describer)

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 import onnx
@@ -18,15 +18,18 @@ from safetensors import safe_open
 from tokenizers import Padding, Tokenizer, Truncation
 
 from search.model import graph
-from search.model.runtime import open_session
+from search.model.runtime import CPU, open_session, picture_provider
 from search.regions import windows
 from search.space import Vectors, unit
 
 Part = Literal["vision", "text", "patches", "windows"]
-BUILDERS: dict[Part, Callable[[graph.Weights, graph.Tower], onnx.ModelProto]] = {
-    "vision": partial(graph.image_tower, quantise=True),
+# By the name of the graph's file in the cache. A builder that changes needs a new one.
+BUILDERS: dict[str, Callable[[graph.Weights, graph.Tower], onnx.ModelProto]] = {
+    "vision-int8": partial(graph.image_tower, quantise=True),
+    "vision-float32": partial(graph.image_tower, quantise=False),
+    "patches-int8": partial(graph.patch_tower, quantise=True),
+    "patches-float32": partial(graph.patch_tower, quantise=False),
     "text": graph.text_tower,
-    "patches": graph.patch_tower,
     "windows": graph.window_head,
 }
 
@@ -39,8 +42,12 @@ class Encoder:
         self._config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         self._weights = safe_open(folder / "model.safetensors", "np")
         self._sessions: dict[str, Any] = {}
-        self._locks = {part: threading.Lock() for part in BUILDERS}
+        self._locks = {part: threading.Lock() for part in get_args(Part)}
         self._tokenizer: Any = None
+
+    def open_for_pictures(self) -> None:
+        """Raises `Unavailable` if the provider cannot be had."""
+        self._session("vision")
 
     def pictures(self, pictures: Sequence[Image.Image]) -> Vectors:
         """One row for each picture. They run one by one, so that a vector never depends on its batch."""
@@ -84,18 +91,22 @@ class Encoder:
     def _session(self, part: Part) -> Any:
         with self._locks[part]:
             if part not in self._sessions:
+                name, provider = str(part), CPU
+                if part in ("vision", "patches"):
+                    provider = picture_provider()
+                    name += "-int8" if provider == CPU else "-float32"  # the 8-bit kernels are the processor's
                 threads = min(4, os.cpu_count() or 1) if part == "text" else 1
-                self._sessions[part] = open_session(self._graph_file(part), threads)
+                self._sessions[part] = open_session(self._graph_file(name), provider, threads)
             return self._sessions[part]
 
-    def _graph_file(self, part: Part) -> Path:
-        path = self._cache / f"{part}.onnx"
+    def _graph_file(self, name: str) -> Path:
+        path = self._cache / f"{name}.onnx"
         self._cache.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
-                stated = self._config.get("text_config" if part == "text" else "vision_config", {})
+                stated = self._config.get("text_config" if name == "text" else "vision_config", {})
                 tower = graph.Tower(**{f.name: stated[f.name] for f in fields(graph.Tower) if f.name in stated})
-                built = BUILDERS[part](self._weight, tower)
+                built = BUILDERS[name](self._weight, tower)
                 onnx.save(built, unfinished := path.with_suffix(".partial"), format="protobuf")
                 unfinished.replace(path)
         return path

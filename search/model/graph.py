@@ -55,10 +55,15 @@ class Graph:
         return self.op("Add", self.op("MatMul", x, weight.T), bias)
 
     def bulk_linear(self, x: str, weight: NDArray[np.float32], bias: NDArray[np.float32]) -> str:
-        """A layer that runs on every token, in 8 bits if the graph is quantised."""
+        """A layer that runs on every token, in 8 bits if the graph is quantised.
+
+        x86 processors without VNNI add each two neighbouring products in 16 bits, and clip the sum. Two weights that
+        come to 128 at most cannot overflow it, so every processor gives the same numbers with its fastest kernel.
+        """
         if not self.quantise:
             return self.linear(x, weight, bias)
-        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / np.float32(127)
+        reach = np.abs(np.hstack([weight, weight[:, ::2] + weight[:, 1::2]])).max(axis=1)
+        scale = np.maximum(reach, 1e-12) / np.float32(127)
         levels = np.rint(weight.T / scale).astype(np.int8)
         return self.op("DynamicQuantizeMatMul", x, levels, scale, "", bias, domain=CONTRIB)
 
@@ -113,13 +118,13 @@ def image_tower(weights: Weights, tower: Tower, *, quantise: bool) -> onnx.Model
     return graph.finish([1, 3, side, side], _pooled(graph, tokens))
 
 
-def patch_tower(weights: Weights, tower: Tower) -> onnx.ModelProto:
+def patch_tower(weights: Weights, tower: Tower, *, quantise: bool) -> onnx.ModelProto:
     """One picture to its patches' tokens, (2, patches, width): the last, and those from two thirds of the way.
 
     The last say what a thing is. The earlier ones have seen less of the rest, and say how this very thing looks.
     """
     graph = Graph(weights, tower)
-    tokens, side = _patch_tokens(graph, quantise=True)
+    tokens, side = _patch_tokens(graph, quantise=quantise)
     earlier = graph.block_inputs[2 * tower.num_hidden_layers // 3]
     return graph.finish([1, 3, side, side], graph.op("Concat", tokens, earlier, axis=0))
 
