@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
@@ -9,6 +10,7 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from cbvir import api
 from cbvir.errors import Conflict, Invalid, Refusal, TooLarge, Unavailable
 from cbvir.models import Counter
 from cbvir.outages import outage
@@ -45,6 +47,8 @@ def known_host(handle: Handler) -> Handler:
             request.get_host()
         except DisallowedHost:
             reason = "cbvir does not answer under this name. Start it with --public-url and this address.\n"
+            if request.path.startswith("/api/"):
+                return JsonResponse(api.error_body(Invalid.code, reason.strip()), status=Invalid.status)
             return HttpResponse(reason, "text/plain", status=400)
         return handle(request)
 
@@ -59,7 +63,7 @@ def body_limit(handle: Handler) -> Handler:
         limit = LARGEST_UPLOAD if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if stated.isdecimal() and int(stated[:20]) > limit:
             reason = f"The request is larger than the limit of {limit // 2**20:,} MB."
-            return JsonResponse({"error": {"code": TooLarge.code, "message": reason}}, status=TooLarge.status)
+            return JsonResponse(api.error_body(TooLarge.code, reason), status=TooLarge.status)
         return handle(request)
 
     return middleware
@@ -76,6 +80,15 @@ def content_policy(handle: Handler) -> Handler:
 
 class RefusalPages(MiddlewareMixin):
     """A refused form goes back to its page with the reason. Any other refusal is a page of its own."""
+
+    def process_view(self, request: HttpRequest, view: Any, args: Any, kwargs: dict[str, Any]) -> HttpResponse | None:
+        if not request.path.startswith("/api/"):  # which checks for itself, once it knows who calls
+            try:
+                api.check_address(request, kwargs)
+                api.check_storable(request.POST)
+            except Refusal as refusal:
+                return self.process_exception(request, refusal)
+        return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if reason := outage(error):

@@ -51,7 +51,7 @@ class Reference:
             for status, response in operation["responses"].items()
             if status != "default"
         ]
-        texts = {"id": operation["operationId"], "summary": operation["summary"], "role": operation["x-role"]}
+        texts = {"id": operation["operationId"], "summary": operation.get("summary"), "role": operation["x-role"]}
         rows = {"query": query, "bodies": bodies, "answers": answers}
         return {"method": method, "path": path, "notes": operation["description"].split("\n\n"), **texts, **rows}
 

@@ -11,12 +11,13 @@ from cbvir import log
 from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid, Unavailable
 from cbvir.library.finding import ImageFinder
-from cbvir.library.scope import scope_for
+from cbvir.library.scope import common_scope, scope_for
 from cbvir.text import fold, one_line
 from feedback.models import LONGEST_LABEL
 from search import index, words
 from search.space import Ids, Space
 from taxonomy import decisions
+from taxonomy.campaigns import access
 from taxonomy.campaigns.models import NO_WORDS, NONE_WORDS, UNSURE_WORD, YES_WORDS, Campaign, Choice, Subject
 from taxonomy.campaigns.subjects import About, space_about
 from taxonomy.decisions import texts
@@ -42,8 +43,9 @@ def start(
     campaign = Campaign(title=f"Is this “{names[0]}”?" if len(names) == 1 else "Which one of these?")
     apply_settings(campaign, **settings)
     data = Subject.pack(ids=space.ids, leads=_leads(actor, space, names, shown))
+    most_open = int(space.ids[np.isin(space.ids, access.ids_in(common_scope())).argmax()])
     with transaction.atomic():
-        categories = [decisions.named(actor, name) for name in names]
+        categories = [decisions.named(actor, name, most_open) for name in names]
         choices = [Choice(name=n, category=c, examples=e) for n, c, e in zip(names, categories, shown, strict=True)]
         newest = int(index.embeddings(scope_for(actor)).ids[-1])
         return record_start(actor, campaign, choices, Subject(data=data, facts={"newest": newest}))

@@ -42,13 +42,17 @@ def create(
 
 
 @transaction.atomic
-def named(actor: User, name: str) -> Category:
-    """The approved category of this name, which is made or approved if need be."""
+def named(actor: User, name: str, about: int) -> Category:
+    """The approved category of this name, which is made or approved if need be.
+
+    Until a new one has members, it is known only to those who may see the image `about`.
+    """
     actor.require(Role.CURATOR)
     settling.lock()
     if not (category := queries.called(queries.visible(actor), texts.name(name))):
-        return create(actor, name)
-    if category.verdict != Verdict.APPROVED:
+        category = create(actor, name)
+        Category.objects.filter(pk=category.pk).update(cover=about)
+    elif category.verdict != Verdict.APPROVED:
         edit(actor, category.pk, status="approved")
     return Category.objects.get(pk=category.pk)
 
