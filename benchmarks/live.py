@@ -70,7 +70,7 @@ def _answers(client: httpx.Client) -> bool:
 
 def rounds(library: home.Synthetic, searches: int) -> dict[str, float]:
     """Each is timed from sending its marks until the stored categories reflect them."""
-    from cbvir.accounts import people
+    from cbvir.accounts import tokens
     from cbvir.accounts.models import OPERATOR
     from taxonomy.pipeline.progress import has_new_marks
 
@@ -81,7 +81,7 @@ def rounds(library: home.Synthetic, searches: int) -> dict[str, float]:
             if not (search.concept and search.honest):
                 continue
             wanted = library.ids[library.world.concepts[search.concept]]
-            token = people.issue_token(OPERATOR, library.crowd[search.ballot.user])
+            token = tokens.issue(OPERATOR, library.crowd[search.ballot.user])
             client.headers["Authorization"] = f"Bearer {token}"
             example = int(wanted[len(waits) % len(wanted)])
             state = client.post(SESSIONS, json={"examples": [example]}).raise_for_status().json()

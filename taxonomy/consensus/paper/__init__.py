@@ -1,4 +1,4 @@
-"""The method of the semantic-structure paper. docs/consensus-paper.md maps its equations to these functions."""
+"""The method of the semantic-structure paper. docs/methods.md maps its equations to these functions."""
 
 from taxonomy.consensus.paper.method import PaperMethod
 
