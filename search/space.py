@@ -14,7 +14,7 @@ Mask = NDArray[np.bool_]
 NO_IDS: Ids = np.empty(0, np.int64)
 
 
-def unit(vectors: Vectors) -> Vectors:
+def unit(vectors: NDArray[np.floating]) -> Vectors:
     """Scales each row to length 1. A row of zeros stays so."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-9), np.float32)

@@ -32,4 +32,4 @@ def vector_file() -> Path:
 def _crop(picture: Image.Image, rng: np.random.Generator) -> Image.Image:
     size = rng.uniform(0.15, 0.8) * np.array(picture.size)
     corner = rng.random(2) * (picture.size - size)
-    return picture.crop((*corner, *(corner + size))).rotate(90 * rng.integers(4), expand=True)
+    return picture.crop((*corner, *(corner + size))).rotate(90 * int(rng.integers(4)), expand=True)

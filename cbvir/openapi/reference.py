@@ -79,7 +79,7 @@ class Reference:
         return Field(name, self._kind(schema), is_required, " ".join(filter(None, notes)))
 
     def _kind(self, schema: Schema) -> str:
-        kinds = []
+        kinds: list[str] = []
         for choice in self._choices(schema):
             if "enum" in choice:
                 kinds += map(json.dumps, choice["enum"])

@@ -4,7 +4,7 @@ from functools import cache
 from http import HTTPStatus
 from inspect import getdoc
 from types import NoneType, UnionType
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from django.conf import settings
 from drf_spectacular.extensions import OpenApiSerializerExtension
@@ -12,7 +12,7 @@ from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import ResolvedComponent, build_basic_type
 
-from cbvir.api import Call, Paging, Strict
+from cbvir.api import Call, Endpoint, Paging, Strict
 from cbvir.openapi.shapes import ERROR, File, Keyed, OrNull, Paged, Shape, Sometimes
 
 Schema = dict[str, Any]
@@ -47,12 +47,12 @@ class StrictBody(OpenApiSerializerExtension):
 class Declared(AutoSchema):
     @property
     def call(self) -> Call:
-        return self.view.declaration(self.method)
+        return cast(Endpoint, self.view).declaration(self.method)
 
     def get_summary(self) -> str:
         return self._paragraphs()[0]
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]  # drf-spectacular's signature
         return "\n\n".join([*self._paragraphs()[1:], f"Needs the {self.call.role.value} role."])
 
     def _paragraphs(self) -> list[str]:

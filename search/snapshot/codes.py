@@ -36,7 +36,7 @@ class Codes:
         """Empty, for vectors like those of `sample`."""
         width = sample.shape[1]
         parts = width // np.gcd(width, DIMENSIONS_PER_CODE)
-        index = faiss.index_factory(width, f"IVF{lists},PQ{parts}x4fsr", faiss.METRIC_INNER_PRODUCT)
+        index: Any = faiss.index_factory(width, f"IVF{lists},PQ{parts}x4fsr", faiss.METRIC_INNER_PRODUCT)
         index.cp.spherical, index.pq.cp.niter, index.pq.cp.max_points_per_centroid = False, 12, 128
         index.cp.min_points_per_centroid = index.pq.cp.min_points_per_centroid = 1
         codes = cls(index)
@@ -62,7 +62,8 @@ class Codes:
         faiss.omp_set_num_threads(1)  # for this thread: waking others costs more than the search
         bitmap = np.packbits(shown, bitorder="little")
         selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
-        parameters = faiss.SearchParametersIVF(sel=selector, nprobe=self._lists_to_read(queries, count, shown))
+        parameters = faiss.SearchParametersIVF()
+        parameters.sel, parameters.nprobe = selector, self._lists_to_read(queries, count, shown)
         found = self._index.search(queries, count, params=parameters)[1]
         return found[found >= 0]
 

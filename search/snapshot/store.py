@@ -11,7 +11,7 @@ import shutil
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from django.conf import settings
@@ -125,15 +125,17 @@ def _trained(rows: Rows) -> Codes:
 
 def _publish(snapshot: Snapshot, folder: Path) -> None:
     unfinished, rows = folder / "unfinished", snapshot.rows
-    facts = {
+    facts: dict[str, Any] = {
         "revision": snapshot.revision,
         "built_for": snapshot.built_for,
         "rows": rows.file.name,
         "width": rows.width,
     }
+    if snapshot.codes:
+        facts["codes"] = snapshot.codes.packed()
     with _opened(unfinished) as out:
         out.truncate()
-        np.savez(out, ids=snapshot.ids, **facts, **({"codes": snapshot.codes.packed()} if snapshot.codes else {}))
+        np.savez(out, ids=snapshot.ids, **facts)
         _flush(out)
     unfinished.replace(folder / ARCHIVE)
 
