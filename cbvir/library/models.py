@@ -5,6 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from cbvir.accounts.models import Collection, User, first_collection
+from cbvir.library import dates
 from cbvir.library.kinds import FOLDER
 from cbvir.models import Claimable
 
@@ -131,7 +132,7 @@ class Image(Claimable):
     reference = models.TextField(blank=True)  # the number by which its owner knows it
     place = models.TextField(blank=True)
     rating = models.SmallIntegerField(null=True)
-    taken = models.CharField(max_length=19, blank=True)  # ISO 8601 with no zone, as the camera's clock showed it
+    taken = models.CharField(max_length=19, blank=True)  # as the camera's clock showed it: see `dates`
     latitude = models.FloatField(null=True)
     longitude = models.FloatField(null=True)
     keywords = models.JSONField(default=list)
@@ -162,8 +163,13 @@ class Image(Claimable):
 
     @property
     def date(self) -> str:
-        """`taken` as exactly as it is known. A curator may give only a year, a month or a day."""
-        return self.corrections.get("taken", self.taken)
+        """`taken` as exactly as it is known, which may be only to the year, the month or the day."""
+        return self.corrections.get("taken") or dates.as_known(self.taken)
+
+    def in_its_file(self, name: str) -> str | None:
+        """What a correction covers, or None for a field that has none."""
+        value = self.in_file.get(name)
+        return dates.as_known(value) if value and name == "taken" else value
 
     def overlay(self, corrections: dict[str, str]) -> None:
         """Replaces its corrections. Any other field goes back to what the file says."""
@@ -171,7 +177,7 @@ class Image(Claimable):
             setattr(self, name, value)
         self.corrections, self.in_file = corrections, {name: getattr(self, name) for name in corrections}
         for name, value in corrections.items():
-            setattr(self, name, value + "0000-01-01T00:00:00"[len(value) :] if name == "taken" and value else value)
+            setattr(self, name, dates.stored(value) if name == "taken" else value)
 
     @property
     def thumbnail_url(self) -> str:

@@ -59,8 +59,9 @@ def tile_ratio(image: Any) -> str:
 @register.filter
 def date_taken(image: Any, longest: int = 19) -> str:
     """As exactly as it is known, and no more so than the first `longest` characters of its ISO form."""
-    shape = DATE_FORMATS.get(len(image.date[:longest]), "DATETIME_FORMAT")
-    return date_format(datetime.fromisoformat(image.taken), shape) if image.taken else ""
+    date = image.date[:longest]
+    start = date + "0000-01-01"[len(date) :]
+    return date and date_format(datetime.fromisoformat(start), DATE_FORMATS.get(len(date), "DATETIME_FORMAT"))
 
 
 @register.filter

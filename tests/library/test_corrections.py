@@ -62,7 +62,7 @@ def test_a_correction_is_searched_and_exported_and_outlives_what_happens_to_the_
     assert [exported[name] for name in ("path", "caption", "creator", "reference", "taken")] == [
         *("z.jpg", "Lighthouse", "Agency", "MS 7", "1923-05")
     ]
-    assert image_at("z.jpg").taken == "1923-05-01T00:00:00"
+    assert image_at("z.jpg").taken == "1923-05-00T00:00:00"
     correct(curator, "z.jpg", caption=None, taken=None)
     assert (image_at("z.jpg").caption, image_at("z.jpg").date) == ("Quay", "2020-05-17T14:30:05")
 

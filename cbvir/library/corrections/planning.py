@@ -56,7 +56,7 @@ class Plan:
     def wish(self, image: Image, name: str, value: str | None) -> None:
         before = fields.shown(image, name)
         if value is None:
-            after, differs = image.in_file.get(name, ""), name in image.corrections
+            after, differs = image.in_its_file(name) or "", name in image.corrections
         else:
             after, differs = value, value != fields.tidied(name, before)
         if differs:

@@ -85,7 +85,7 @@ def picture(request: PageRequest, pk: int) -> HttpResponse:
     context = {
         "image": image,
         "form": form,
-        "rows": [(field, image.in_file.get(field.name)) for field in form],
+        "rows": [(field, image.in_its_file(field.name)) for field in form],
         "changes": [(change, fields.LABELS[change.field]) for change in history.of_image(actor, pk)[:100]],
     }
     return render(request, "library/correct.html", context, status=400 if form.errors else 200)

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import PurePosixPath
 from typing import Any
 
+from cbvir.library import dates
 from cbvir.library.ingest import turns
 from cbvir.library.kinds import FOLDER
 from cbvir.library.models import Image, Location, Source
@@ -18,7 +19,7 @@ def facts_of(header: Header) -> dict[str, Any]:
     description, metadata = header.description, header.description.metadata
     return asdict(metadata) | {
         "keywords": list(metadata.keywords),
-        "taken": metadata.taken.isoformat()[:19] if metadata.taken else "",
+        "taken": dates.stored(metadata.taken),
         "format": description.format,
         "width": description.width,
         "height": description.height,

@@ -1,7 +1,6 @@
 import pickle
 import struct
 import zlib
-from datetime import datetime
 
 import numpy as np
 import pytest
@@ -64,7 +63,7 @@ def test_exif(name):
         creator="Studio",
         rights="© Studio",
         rating=4,
-        taken=datetime(2020, 5, 17, 14, 30, 5),
+        taken="2020-05-17T14:30:05",
         latitude=pytest.approx(-33.86),
         longitude=pytest.approx(151.2),
         keywords=("boat", "Fähre"),
@@ -86,7 +85,7 @@ def test_a_sidecar(encoding):
         'exif:GPSLongitude="8,30,36W" photoshop:DateCreated="1999-12-31T23:59:00.5+01:00"'
     )
     sidecar = xmp(attributes, encoding, dc_title=["Bus &amp; tram"], dc_creator=["A", "B"], dc_rights=["CC0"])
-    taken = datetime(1999, 12, 31, 23, 59)
+    taken = "1999-12-31T23:59:00"
     expected = Metadata("", "Bus & tram", "A, B", "CC0", "Zürich, Schweiz", 5, taken, 47.375, pytest.approx(-8.51))
     assert metadata_of(jpeg(), sidecar) == expected
 
@@ -114,7 +113,7 @@ def test_xmp_and_iptc_in_each_container():
 @pytest.mark.parametrize("text", ["Größe", "é", "£5", "été à Genève", "Ærø", "São Paulo", "“café” – €5", "© José"])
 def test_iptc_is_not_garbled(text, encoding):
     found = metadata_of(jpeg(iptc((120, text.encode(encoding)), (90, b"Rio"), (55, b"20010203"), (60, b"040506-0300"))))
-    assert found == Metadata(caption=text, place="Rio", taken=datetime(2001, 2, 3, 4, 5, 6))
+    assert found == Metadata(caption=text, place="Rio", taken="2001-02-03T04:05:06")
 
 
 def test_text_in_an_unnamed_code_page_is_flagged_if_it_is_shown():
@@ -145,7 +144,7 @@ def test_each_field_comes_from_the_first_source_that_has_it():
         xmp=xmp('xmp:Rating="3"', dc_description=["xmp"], dc_title=["xmp"]),
     )
     found = metadata_of(data, xmp('xmp:Rating="0"', dc_description=["sidecar"]))
-    assert found == Metadata("sidecar", "xmp", "iptc", "exif", rating=0, taken=datetime(2020, 5, 17, 14, 30, 5))
+    assert found == Metadata("sidecar", "xmp", "iptc", "exif", rating=0, taken="2020-05-17T14:30:05")
 
 
 def test_a_keyword_that_is_flat_and_hierarchical_is_one():

@@ -30,7 +30,7 @@ class Metadata:
     rights: str = ""
     place: str = ""
     rating: int | None = None  # 0 to 5 stars, or -1 for rejected
-    taken: datetime | None = None  # as the clock at that place showed it
+    taken: str = ""  # ISO 8601, as far as it is known, and as the clock at that place showed it
     latitude: float | None = None
     longitude: float | None = None
     keywords: tuple[str, ...] = ()
@@ -68,15 +68,17 @@ def joined(parts: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(filter(None, parts)))
 
 
-def moment(text: str) -> datetime | None:
-    """The wall-clock time in EXIF's, IPTC's or XMP's spelling. A missing month or day is the first."""
+def moment(text: str) -> str:
+    """The wall-clock time in EXIF's, IPTC's or XMP's spelling. They leave out what is unknown, or write zeros."""
     if not (match := _MOMENT.match(text)):
-        return None
+        return ""
     year, month, day, hour, minute, second = (int(part or 0) for part in match.groups())
     try:
-        return datetime(year, month or 1, day or 1, hour, minute, second) if year >= 1000 else None
+        whole = datetime(year, month or 1, day or 1, hour, minute, second).isoformat()
     except ValueError:
-        return None
+        return ""
+    known = 4 if not month else 7 if not day else 10 if match[4] is None else None
+    return whole[:known] if year >= 1000 else ""
 
 
 def stars(value: object) -> int | None:

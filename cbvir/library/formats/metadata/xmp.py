@@ -69,7 +69,7 @@ def read(packet: bytes) -> values.Metadata:
         reference=next(filter(None, map(text, _REFERENCES)), ""),
         place=values.joined(map(text, _PLACE)),
         rating=values.stars(text(_XMP + "Rating")),
-        taken=next(filter(None, (values.moment(text(name)) for name in _DATES)), None),
+        taken=next(filter(None, (values.moment(text(name)) for name in _DATES)), ""),
         latitude=latitude,
         longitude=longitude,
         keywords=tuple(
