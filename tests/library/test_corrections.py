@@ -165,7 +165,7 @@ def test_the_command_exports_a_table_that_comes_back_unchanged(shelf, tmp_path, 
 
 
 def test_hidden_pictures_stay_hidden(curator, tmp_path, vault, person, api, log_in):
-    ingest(fill(tmp_path / "private", "secret.jpg", first_seed=9), vault)
+    ingest(fill(tmp_path / "cellar", "secret.jpg", first_seed=9), vault)
     admin = api(person("ada", "admin"))
     hidden = correct(admin, "secret.jpg", reference="S1").json()["id"]
     mixed = admin.post(URL, {"select": {"everything": True}, "set": {"credit": "x"}}).json()["id"]
@@ -179,7 +179,7 @@ def test_hidden_pictures_stay_hidden(curator, tmp_path, vault, person, api, log_
     assert not any(
         word in page.get(url).text
         for url in ("/corrections/", "/corrections/captions.csv")
-        for word in ("secret", "private")
+        for word in ("secret", "cellar")
     )
     assert correct(api(person("ann")), "a.jpg", caption="x").status_code == 403
 
