@@ -67,7 +67,9 @@ class Strict(serializers.Serializer[Any]):
 
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, dict) and (unknown := sorted(set(data) - set(self.fields))):
-            raise Invalid(f"There is no field {unknown[0]!a}. There are: {', '.join(self.fields)}.")
+            raise Invalid(
+                "There is no field {unknown!a}. There are: {names}.", unknown=unknown[0], names=", ".join(self.fields)
+            )
         check_storable(checked := super().to_internal_value(data))
         return checked
 
@@ -182,7 +184,7 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
     if isinstance(error, RequestDataTooBig):
         error = TooLarge("The fields of the form are larger than the limit.")
     elif isinstance(error, SuspiciousOperation | RecursionError):
-        error = Invalid(f"The request cannot be read: {error}")
+        error = Invalid("The request cannot be read: {error}", error=error)
     error = outage(error) or error
     if isinstance(error, Refusal):
         return Response(error_body(error.code, str(error)), status=error.status)

@@ -1,9 +1,18 @@
 """Refusals: failures whose message is a sentence for the user. Pages, API and commands each show them their way."""
 
+from collections.abc import Callable
+
 
 class Refusal(Exception):
+    """The sentence is translated, and then the `values` fill its `{fields}`. `makemessages` collects it."""
+
     status = 400
     code = "refused"
+    translate: Callable[[str], str] = str  # Django's, once it is set up: the mathematics refuses too, and imports none
+
+    def __init__(self, sentence: str, /, **values: object) -> None:
+        sentence = Refusal.translate(sentence)
+        super().__init__(sentence.format(**values) if values else sentence)
 
 
 class Invalid(Refusal):

@@ -24,5 +24,5 @@ def numbers_from(form: QueryDict, name: str) -> list[int]:
 
 def _number(text: str, name: str) -> int:
     if not (text.isascii() and text.isdigit() and int(text[:20]) < 2**63):
-        raise Invalid(f"{name} must be a whole number.")
+        raise Invalid("{name} must be a whole number.", name=name)
     return int(text[:20])

@@ -34,7 +34,7 @@ def change(actor: User, values: dict[str, Any]) -> None:
     before = current()
     for name, given in values.items():
         if name not in FIELDS:
-            raise Invalid(f"There is no setting {name!r}. There are: {', '.join(FIELDS)}.")
+            raise Invalid("There is no setting {name!r}. There are: {names}.", name=name, names=", ".join(FIELDS))
         try:
             value = FIELDS[name].clean(given)
         except ValidationError as error:

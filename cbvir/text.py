@@ -25,9 +25,14 @@ def one_line(text: str, what: str, longest: int, *, required: bool = True) -> st
     """`text` tidied, or a refusal that calls it `what`."""
     line = tidy(text)
     if required and not line:
-        raise Invalid(f"{what} cannot be empty.")
+        raise Invalid("{what} cannot be empty.", what=what)
     if len(line) > longest:
-        raise Invalid(f"{what} has {len(line):,} characters, and the limit is {longest:,}.")
+        raise Invalid(
+            "{what} has {count:,} characters, and the limit is {longest:,}.",
+            what=what,
+            count=len(line),
+            longest=longest,
+        )
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in line):
-        raise Invalid(f"{what} holds a character that is not text.")
+        raise Invalid("{what} holds a character that is not text.", what=what)
     return line

@@ -68,7 +68,7 @@ def _by_image(marks: list[dict[str, Any]]) -> dict[int, Any]:
     values: dict[int, Any] = {}
     for mark in marks:
         if values.setdefault(mark["image"], mark["mark"]) != mark["mark"]:
-            raise Invalid(f"Image {mark['image']} has two different marks.")
+            raise Invalid("Image {mark} has two different marks.", mark=mark["image"])
     return values
 
 
@@ -145,7 +145,7 @@ class LikelyMatches(OfSession):
     def get(self, request: Request, session_id: int) -> Response:
         session, pages = self.session, Pages()
         if (order := request.GET.get("order", session.order)) not in ORDERS:
-            raise Invalid(f"The order must be one of: {', '.join(ORDERS)}.")
+            raise Invalid("The order must be one of: {names}.", names=", ".join(ORDERS))
         ids: Any = pages.paginate_queryset(cast(Any, matches_of(session).in_order(order)), request)
         images = scope_for(self.actor).in_order(ids)
         return pages.get_paginated_response([{"id": i.pk, "path": i.path, "date": i.date} for i in images])

@@ -5,6 +5,7 @@ from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, Q, Subquery
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -104,7 +105,7 @@ def revise(request: PageRequest, session_id: int) -> HttpResponse:
         context = _results(turns.own_session(request.user, session_id)) | _hint(request, mistake)
         return render(request, "feedback/session.html", context, status=400)
     if retyped and following.session_id == search.pk and search.marks.exists():
-        messages.info(request, "Your marks still count, since this looks like the same subject.")
+        messages.info(request, _("Your marks still count, since this looks like the same subject."))
     return _show(following)
 
 

@@ -64,6 +64,8 @@ def cluster_members(scope: Scope, descriptor: str, medoid: int) -> list[int]:
 
 def _clustering(scope: Scope, descriptor: str) -> Clustering:
     if descriptor not in TITLES:
-        raise Invalid(f"There is no descriptor {descriptor!r}. There are: {', '.join(TITLES)}.")
+        raise Invalid(
+            "There is no descriptor {descriptor!r}. There are: {names}.", descriptor=descriptor, names=", ".join(TITLES)
+        )
     space = index.embeddings(scope)
     return stored_descriptors.clusters(descriptor, space, stored_descriptors.ready({descriptor} - {EMBEDDING}, space))

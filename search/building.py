@@ -9,6 +9,7 @@ import numpy as np
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
 from PIL import Image as Pillow
 
 from cbvir import leases, revisions
@@ -56,7 +57,7 @@ class VectorStage:
             if recipe.problem:
                 return recipe.problem
             if self.kind == Recipe.Kind.MODEL and not recipe.vectors.filter(revision__gt=0).exists():
-                return "Getting the model ready. The first time, it is downloaded. You can browse meanwhile."
+                return gettext("Getting the model ready. The first time, it is downloaded. You can browse meanwhile.")
         return ""
 
     def _step(self, recipe: Recipe) -> int:
@@ -141,5 +142,5 @@ def _embedder(recipe: Recipe) -> Compute:
     return fetch_encoder(recipe, for_pictures=True).pictures
 
 
-EMBEDDING = VectorStage("Indexing", Recipe.Kind.MODEL, 16, _embedder)
-DESCRIBING = VectorStage("Computing descriptors", Recipe.Kind.DESCRIPTOR, 200, _describer)
+EMBEDDING = VectorStage(gettext_noop("Indexing"), Recipe.Kind.MODEL, 16, _embedder)
+DESCRIBING = VectorStage(gettext_noop("Computing descriptors"), Recipe.Kind.DESCRIPTOR, 200, _describer)

@@ -10,7 +10,9 @@ def check_model() -> str:
     try:
         encoder = recipes.encoder_of(recipe)
     except store.NotDownloaded as error:
-        raise Unavailable(f"{error} Run `cbvir model use {recipe.name}`, or start indexing.") from error
+        raise Unavailable(
+            "{error} Run `cbvir model use {name}`, or start indexing.", error=error, name=recipe.name
+        ) from error
     encoder.pictures([Image.new("RGB", (8, 8))])
     encoder.text("a test")
     return recipe.name

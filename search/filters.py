@@ -112,11 +112,16 @@ def condition(name: str, value: str) -> Q:
     if name not in FILTERS:
         close = difflib.get_close_matches(name, FILTERS, 1)
         advice = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(FILTERS)}."
-        raise Invalid(f"There is no filter {name!r}. {advice}")
+        raise Invalid("There is no filter {name!r}. {advice}", name=name, advice=advice)
     try:
         return FILTERS[name](value)
     except (ValueError, KeyError) as error:
-        raise Invalid(f"{value!r} is no {name}. Write it like {EXAMPLES.get(name, 'its name')}.") from error
+        raise Invalid(
+            "{value!r} is no {name}. Write it like {example}.",
+            value=value,
+            name=name,
+            example=EXAMPLES.get(name, "its name"),
+        ) from error
 
 
 def in_address(query: Mapping[str, Any]) -> dict[str, Q]:

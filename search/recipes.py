@@ -56,7 +56,7 @@ def use_model(actor: User, name: str) -> Recipe:
         encoder.pictures([Pillow.new("RGB", (8, 8))])
         encoder.text("a test")
     except Exception as error:  # anything can be wrong with a file, and the libraries that read it each have errors
-        raise Invalid(f"The model in {folder} cannot be run: {error}") from error
+        raise Invalid("The model in {folder} cannot be run: {error}", folder=folder, error=error) from error
     with transaction.atomic():
         active_model()
         models().filter(is_active=False).exclude(version=version).delete()

@@ -29,8 +29,9 @@ def ready(names: Iterable[str], space: Space) -> Stored:
     spaces = {name: index.space_of(recipe, Scope()) for name, recipe in request(names).items()}
     if lacking := max((int((~held.holds(space.ids)).sum()) for held in spaces.values()), default=0):
         raise Unavailable(
-            f"This method's descriptors are being computed, with {lacking:,} images to go. "
-            "Try again in a moment, or run `cbvir descriptors build`."
+            "This method's descriptors are being computed, with {lacking:,} images to go. Try again in a moment, or "
+            "run `cbvir descriptors build`.",
+            lacking=lacking,
         )
     return lambda name, ids: (spaces[name] if name in spaces else _so_far(name)).vectors(ids)
 

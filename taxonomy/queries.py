@@ -63,7 +63,7 @@ def _within(categories: Categories, scope: Scope) -> Categories:
 def category(actor: User, category_id: int) -> Category:
     if found := known(actor).filter(pk=category_id).first():
         return found
-    raise NotFound(f"There is no category {category_id}.")
+    raise NotFound("There is no category {category_id}.", category_id=category_id)
 
 
 def called(categories: QuerySet[Category], name: str) -> Category | None:
@@ -107,7 +107,7 @@ def links(among: Collection[int] | None = None) -> list[tuple[int, int]]:
 def members(of: Category, scope: Scope, which: str = "") -> QuerySet[Membership]:
     """Surest first: all of them, or one of `SELECTIONS`."""
     if which and which not in SELECTIONS:
-        raise Invalid(f"Members can be narrowed to: {', '.join(SELECTIONS)}.")
+        raise Invalid("Members can be narrowed to: {names}.", names=", ".join(SELECTIONS))
     own = memberships_in(scope).filter(SELECTIONS.get(which, Q()), category=of).select_related("image__location")
     return own.order_by("-confidence", "image")
 
@@ -134,7 +134,7 @@ def in_category(id_or_name: str) -> Q:
         )
         found = [pk for pk, given, suggested, rest in names if wanted in map(fold, [given or suggested, *rest])]
         if not (found or common_scope().filters):
-            raise Invalid(f"There is no category {id_or_name!r}.")
+            raise Invalid("There is no category {id_or_name!r}.", id_or_name=id_or_name)
     own = Membership.objects.filter(category__in=found)
     if not id_or_name.isdecimal() and common_scope().filters:
         # Seeds in the open would give away the name of a category whose real members are hidden.

@@ -24,11 +24,11 @@ def vote(actor: User, category_id: int, image_id: int, mark: str | None) -> None
     """One vote a person: a later one replaces it, and None takes it back."""
     actor.require(Role.MEMBER)
     if mark not in (None, *ANSWERS):
-        raise Invalid(f"The mark must be one of: {', '.join(ANSWERS)}.")
+        raise Invalid("The mark must be one of: {names}.", names=", ".join(ANSWERS))
     settling.lock()
     category, image = queries.category(actor, category_id), scope_for(actor).image(image_id)
     if not category.is_shown:
-        raise Conflict(f"“{category.name}” is {category.status}, so it takes no votes.")
+        raise Conflict("“{name}” is {status}, so it takes no votes.", name=category.name, status=category.status)
     _settle(_out_of_step().filter(session__user=actor))
     polls = _own_polls(actor, category)
     for poll in polls.select_related("session"):

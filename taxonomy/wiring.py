@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.dispatch import receiver
+from django.utils.translation import gettext_lazy as _
 
 from cbvir import preferences
 from cbvir.accounts.models import User
@@ -25,47 +26,47 @@ FACETS["category"] = among
 preferences.declare(
     "quorum",
     forms.IntegerField(
-        label="People behind a category",
+        label=_("People behind a category"),
         initial=3,
         min_value=1,
-        help_text="How many people must back a category before it is proposed; everybody, if fewer have taught.",
+        help_text=_("How many people must back a category before it is proposed; everybody, if fewer have taught."),
     ),
 )
 preferences.declare(
     "fade_days",
     forms.IntegerField(
-        label="Days until a proposal fades",
+        label=_("Days until a proposal fades"),
         initial=180,
         min_value=1,
         max_value=36500,
-        help_text="A proposal is hidden when the library has been searched this long without anybody backing it.",
+        help_text=_("A proposal is hidden when the library has been searched this long without anybody backing it."),
     ),
 )
 preferences.declare(
     "proposals",
     forms.ChoiceField(
-        label="Proposed categories",
+        label=_("Proposed categories"),
         initial="shown",
-        choices=[("shown", "Shown to everybody"), ("hidden", "Hidden until a curator approves them")],
-        help_text="Whether viewers and members see a category before it is approved: shown or hidden.",
+        choices=[("shown", _("Shown to everybody")), ("hidden", _("Hidden until a curator approves them"))],
+        help_text=_("Whether viewers and members see a category before it is approved: shown or hidden."),
     ),
 )
 preferences.declare(
     "consensus",
     forms.ChoiceField(
-        label="Consensus method",
+        label=_("Consensus method"),
         initial="default",
         choices=[
-            ("default", "Default"),
-            ("paper", "The paper's, on embeddings"),
-            ("paper-descriptors", "The paper's, on its four descriptors"),
+            ("default", _("Default")),
+            ("paper", _("The paper's, on embeddings")),
+            ("paper-descriptors", _("The paper's, on its four descriptors")),
         ],
-        help_text="How marks become categories: default, paper or paper-descriptors.",
+        help_text=_("How marks become categories: default, paper or paper-descriptors."),
     ),
 )
 for name, initial, help_text in (
-    ("t1", 0.3, "The paper's method only: a child covers less than this share of its parent."),
-    ("t2", 0.7, "The paper's method only: a parent holds more than this share of its child."),
+    ("t1", 0.3, _("The paper's method only: a child covers less than this share of its parent.")),
+    ("t2", 0.7, _("The paper's method only: a parent holds more than this share of its child.")),
 ):
     limits = {"min_value": 0, "max_value": 0.5} if name == "t1" else {"min_value": 0.51, "max_value": 1}
     preferences.declare(name, forms.FloatField(label=name.upper(), initial=initial, help_text=help_text, **limits))  # type: ignore[arg-type]

@@ -21,13 +21,13 @@ def named(kind: type[Named], name: str) -> Named:
     for row in kind.objects.all():
         if fold(row.name) == fold(name):
             return row
-    raise NotFound(f"There is no {kind._meta.verbose_name} called {name!r}.")
+    raise NotFound("There is no {kind} called {name!r}.", kind=kind._meta.verbose_name, name=name)
 
 
 def numbered(kind: type[Named], pk: int) -> Named:
     if row := kind.objects.filter(pk=pk).first():
         return row
-    raise NotFound(f"There is no {kind._meta.verbose_name} {pk}.")
+    raise NotFound("There is no {kind} {pk}.", kind=kind._meta.verbose_name, pk=pk)
 
 
 @transaction.atomic
@@ -70,7 +70,7 @@ def remove(actor: User, row: Group | Collection) -> None:
     """A closed collection stays closed when its last group goes."""
     actor.require(Role.ADMIN)
     if isinstance(row, Collection) and row.sources.exists():
-        raise Conflict(f"{row.name} still holds sources. Move them to another collection first.")
+        raise Conflict("{name} still holds sources. Move them to another collection first.", name=row.name)
     log.record(actor, f"{row._meta.model_name}.removed", row, name=row.name)
     row.delete()
 
@@ -79,12 +79,12 @@ def _save_as(row: Group | Collection, name: str | None) -> None:
     row.name = one_line(row.name if name is None else name, "The name", NAME_LENGTH)
     others = type(row).objects.exclude(pk=row.pk).values_list("name", flat=True)
     if fold(row.name) in map(fold, others):
-        raise Conflict(f"There is already a {row._meta.verbose_name} called {row.name!r}.")
+        raise Conflict("There is already a {kind} called {name!r}.", kind=row._meta.verbose_name, name=row.name)
     row.save()
 
 
 def _all_of(rows: QuerySet[Row], ids: Several[int]) -> QuerySet[Row]:
     found = rows.filter(pk__in=ids)
     if unknown := set(ids) - set(found.values_list("pk", flat=True)):
-        raise Invalid(f"There is no {rows.model._meta.verbose_name} {min(unknown)}.")
+        raise Invalid("There is no {kind} {unknown}.", kind=rows.model._meta.verbose_name, unknown=min(unknown))
     return found

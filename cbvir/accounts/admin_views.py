@@ -89,5 +89,5 @@ def save_group(request: PageRequest) -> HttpResponse:
 
 def _role(request: PageRequest) -> Role:
     if request.POST.get("role") not in Role.values:
-        raise Invalid(f"The role must be one of: {', '.join(Role.values)}.")
+        raise Invalid("The role must be one of: {names}.", names=", ".join(Role.values))
     return Role(str(request.POST["role"]))

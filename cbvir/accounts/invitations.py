@@ -27,7 +27,7 @@ def invite(actor: User, role: Role) -> str:
 def password_link(actor: User, user: User) -> str:
     actor.require(Role.ADMIN)
     if not user.is_active:
-        raise Conflict(f"{user.name} is deactivated, so could not log in.")
+        raise Conflict("{name} is deactivated, so could not log in.", name=user.name)
     Invitation.objects.filter(user=user).delete()
     return _link(actor, user=user, role=user.role)
 

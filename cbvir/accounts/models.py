@@ -45,7 +45,7 @@ class User(AbstractBaseUser):
 
     def require(self, role: Role) -> None:
         if not self.has(role):
-            raise Forbidden(f"This needs the {role.value} role, and yours is {self.role}.")
+            raise Forbidden("This needs the {role} role, and yours is {own}.", role=role.value, own=self.role)
 
     @property
     def may(self) -> dict[str, bool]:

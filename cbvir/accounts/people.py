@@ -16,13 +16,13 @@ from cbvir.text import one_line
 def named(name: str) -> User:
     if user := User.objects.filter(key=name_key(one_line(name, "A name", NAME_LENGTH))).first():
         return user
-    raise NotFound(f"Nobody is called {name!r}. `cbvir user add` adds a person.")
+    raise NotFound("Nobody is called {name!r}. `cbvir user add` adds a person.", name=name)
 
 
 def numbered(user_id: int) -> User:
     if user := User.objects.filter(pk=user_id, is_erased=False).first():
         return user
-    raise NotFound(f"There is no person {user_id}.")
+    raise NotFound("There is no person {user_id}.", user_id=user_id)
 
 
 @transaction.atomic
@@ -31,7 +31,7 @@ def add(actor: User, name: str, role: Role) -> User:
     actor.require(Role.ADMIN)
     name = one_line(name, "A name", NAME_LENGTH)
     if User.objects.filter(key=name_key(name)).exists():
-        raise Conflict(f"Somebody is already called {name!r}.")
+        raise Conflict("Somebody is already called {name!r}.", name=name)
     user = User(name=name, key=name_key(name), role=role)
     user.set_unusable_password()
     user.save()
@@ -48,7 +48,7 @@ def change(actor: User, user: User, *, role: str | None = None, is_active: bool 
     user.role, user.is_active = role or user.role, user.is_active if is_active is None else is_active
     if not user.has(Role.ADMIN):
         if admins == [user]:
-            raise Conflict(f"{user.name} is the only admin. Make somebody else an admin first.")
+            raise Conflict("{name} is the only admin. Make somebody else an admin first.", name=user.name)
         Invitation.objects.filter(made_by=user).delete()  # they could have kept one for themselves
     if not user.is_active:
         Invitation.objects.filter(user=user).delete()

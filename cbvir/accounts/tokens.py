@@ -15,7 +15,7 @@ def issue(actor: User, user: User, label: str = "") -> str:
     if actor.pk != user.pk:
         actor.require(Role.ADMIN)
     if not user.is_active:
-        raise Conflict(f"{user.name} is deactivated, so a token would not work.")
+        raise Conflict("{name} is deactivated, so a token would not work.", name=user.name)
     secret, digest = new_secret()
     token = Token.objects.create(
         user=user, digest=digest, label=one_line(label, "The label", NAME_LENGTH, required=False)

@@ -8,6 +8,7 @@ from django.contrib.auth.forms import PasswordChangeForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 
 from cbvir.accounts import invitations, tokens
@@ -22,7 +23,7 @@ class JoinForm(forms.Form):
     )
     password = forms.CharField(
         strip=False,
-        help_text="At least 8 characters.",
+        help_text=gettext_lazy("At least 8 characters."),
         validators=[password_validation.validate_password],
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )

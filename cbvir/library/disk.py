@@ -3,6 +3,7 @@
 import shutil
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 BYTES_PER_IMAGE = 50_000  # a photograph's thumbnail, vector and rows
 RESERVE = 200 * 2**20  # so that marks can still be saved
@@ -13,4 +14,4 @@ def free() -> int:
 
 
 def shortage() -> str:
-    return "The disk that holds the library is nearly full. Indexing waits for room." if free() < RESERVE else ""
+    return _("The disk that holds the library is nearly full. Indexing waits for room.") if free() < RESERVE else ""

@@ -57,7 +57,11 @@ class ImageFinder:
             raise Invalid(f'The library has no image "{cell}"' + (f' in the source "{source}".' if named else "."))
         if len(found) > 1:
             choices = " or ".join(sorted(f"{c.path} in {self._names[c.source]} (id {c.image})" for c in found[:4]))
-            raise Invalid(f'"{cell}" could be {choices}. Add a source column, or give an absolute path.')
+            raise Invalid(
+                '"{cell}" could be {choices}. Add a source column, or give an absolute path.',
+                cell=cell,
+                choices=choices,
+            )
         return found[0].image
 
     def _under_a_root(self, path: str) -> list[Candidate]:

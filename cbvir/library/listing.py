@@ -8,7 +8,6 @@ from urllib.parse import urlencode
 from django.db.models import CharField, F, Q, QuerySet, Value
 from django.db.models.functions import Coalesce, NullIf
 from django.http import QueryDict
-from django.utils.translation import gettext as _
 
 from cbvir.accounts.models import User
 from cbvir.errors import Invalid
@@ -36,7 +35,7 @@ class Listing:
     @classmethod
     def asked(cls, user: User, query: QueryDict) -> "Listing":
         if (order := query.get("order") or ADDED) not in ORDERS:
-            raise Invalid(_("The order must be one of: %(names)s.") % {"names": ", ".join(ORDERS)})
+            raise Invalid("The order must be one of: {names}.", names=", ".join(ORDERS))
         conditions = {name: condition for narrow in NARROWERS for name, condition in narrow(query).items()}
         scope = Scope((*scope_for(user).listed().filters, *conditions.values()))
         return cls(scope, order, {name: str(query[name]) for name in conditions})

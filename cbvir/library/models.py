@@ -3,6 +3,7 @@ from pathlib import PurePosixPath
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from cbvir.accounts.models import Collection, User, first_collection
 from cbvir.library import dates
@@ -78,9 +79,9 @@ class Rule(models.Model):
     """What an admin wants for a folder of a source and all below it. The whole source is ""."""
 
     class Treatment(models.TextChoices):
-        PAUSED = "paused"
-        FIRST = "first", "Brought forward"
-        EXCLUDED = "excluded"
+        PAUSED = "paused", _("Paused")
+        FIRST = "first", _("Brought forward")
+        EXCLUDED = "excluded", _("Excluded")
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="rules")
     folder = models.TextField(blank=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from django import forms
 from django.conf import settings
+from django.utils.translation import gettext_lazy as _
 
 from cbvir import preferences
 from cbvir.celery import wake
@@ -23,8 +24,8 @@ preferences.declare(
         initial=1000,
         min_value=0,
         max_value=10_000_000,
-        label="Megabytes of previews",
-        help_text="Past this, the large previews that were seen longest ago are dropped.",
+        label=_("Megabytes of previews"),
+        help_text=_("Past this, the large previews that were seen longest ago are dropped."),
     ),
 )
 
@@ -54,7 +55,7 @@ def small(image: Image) -> bytes:
         except FileNotFoundError:
             thumbnails.discard(image)
             wake("cbvir.library.tasks.decode")
-    raise Unavailable(f"The thumbnail of image {image.pk} is still to be made.")
+    raise Unavailable("The thumbnail of image {image} is still to be made.", image=image.pk)
 
 
 def forget(checksum: str) -> None:

@@ -6,6 +6,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from django.template.defaultfilters import filesizeformat
+from django.utils.translation import gettext as _
 
 from cbvir.library import disk, stages
 from cbvir.library.ingest.decoding import DECODING
@@ -29,15 +30,19 @@ class Progress:
 
     @property
     def details(self) -> list[str]:
-        details = [f"{self.left:,} to go"] if self.left else []
+        details = [_("{count:,} to go").format(count=self.left)] if self.left else []
         if self.left and self.rate:
-            details += [f"{self.rate:,.1f} a second", f"{duration(self.left / self.rate)} left"]
+            details += [
+                _("{rate:,.1f} a second").format(rate=self.rate),
+                _("{time} left").format(time=duration(self.left / self.rate)),
+            ]
         if self.bytes_needed:
-            details.append(f"needs about {filesizeformat(self.bytes_needed)} of {filesizeformat(self.bytes_free)} free")
+            needed, free = filesizeformat(self.bytes_needed), filesizeformat(self.bytes_free)
+            details.append(_("needs about {needed} of {free} free").format(needed=needed, free=free))
         return details
 
     def __str__(self) -> str:
-        return " · ".join([self.title, *self.details])
+        return " · ".join([_(self.title), *self.details])
 
 
 class Meter:
@@ -70,9 +75,11 @@ class Meter:
 
 def duration(seconds: float) -> str:
     if seconds < 55:
-        return "under a minute"
+        return _("under a minute")
     minutes = round(seconds / 60)
-    return f"about {minutes} min" if minutes < 90 else f"about {minutes // 60} h {minutes % 60} min"
+    if minutes < 90:
+        return _("about {minutes} min").format(minutes=minutes)
+    return _("about {hours} h {minutes} min").format(hours=minutes // 60, minutes=minutes % 60)
 
 
 def notices() -> list[str]:

@@ -20,9 +20,9 @@ def treat(actor: User, source: Source, folder: str, treatment: Rule.Treatment | 
     rule = source.rules.filter(folder=folder)
     if not treatment:
         if not rule.delete()[0]:
-            raise Invalid(f"{paths.joined(source.name, folder)} has no rule of its own.")
+            raise Invalid("{name} has no rule of its own.", name=paths.joined(source.name, folder))
     elif folder and not rule.exists() and not source.locations.filter(paths.below(folder)).exists():
-        raise Invalid(f"{source.name} has no folder {folder!r} with files in it.")
+        raise Invalid("{name} has no folder {folder!r} with files in it.", name=source.name, folder=folder)
     else:
         source.rules.update_or_create(folder=folder, defaults={"treatment": treatment})
     apply_paces(source)

@@ -36,7 +36,7 @@ class Scope:
     def image(self, image_id: int) -> Image:
         if image := self.images().select_related("location__source").filter(pk=image_id).first():
             return image
-        raise NotFound(f"There is no image {image_id}.")
+        raise NotFound("There is no image {image_id}.", image_id=image_id)
 
 
 def scope_for(user: User) -> Scope:

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Q, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from cbvir import log, preferences, revisions
 from cbvir.accounts.models import Collection, Role, User
@@ -33,8 +34,8 @@ preferences.declare(
         initial=15,
         min_value=0,
         max_value=525_600,
-        label="Minutes between rescans",
-        help_text="How often sources are checked for changes. 0 leaves it to you.",
+        label=_("Minutes between rescans"),
+        help_text=_("How often sources are checked for changes. 0 leaves it to you."),
     ),
 )
 
@@ -44,7 +45,7 @@ def named(name: str) -> Source:
     found = Source.objects.filter(name=shown(name)).first()
     if source := found or Source.objects.filter(root__in=[shown(name), shown(str(_resolved(name)))]).first():
         return source
-    raise NotFound(f"There is no source {name!r}. `cbvir sources list` names them.")
+    raise NotFound("There is no source {name!r}. `cbvir sources list` names them.", name=name)
 
 
 def add_folder(actor: User, path: Path | str, collection: Collection | None = None) -> Source:
@@ -75,8 +76,11 @@ def place(source: Source, collection: Collection | None) -> None:
         source.collection = collection
     elif collection and collection != source.collection:
         raise Conflict(
-            f"This is already indexed as the source {source.name}, in the collection {source.collection}. "
-            f"Move that source to {collection} first, or name no collection."
+            "This is already indexed as the source {name}, in the collection {collection}. Move that source to "
+            "{wanted} first, or name no collection.",
+            name=source.name,
+            collection=source.collection,
+            wanted=collection,
         )
 
 
@@ -85,11 +89,11 @@ def relocate(actor: User, source: Source, path: Path | str) -> None:
     actor.require(Role.ADMIN)
     root = _resolved(path)
     if source.kind != FOLDER:
-        raise Invalid(f"{source.name} is not a folder.")
+        raise Invalid("{name} is not a folder.", name=source.name)
     _check_usable(root)
     with turns.turn(), transaction.atomic():
         if (other := _holding(root)) and other != source:
-            raise Conflict(f"{shown(str(root))} is already indexed as part of {other.name}.")
+            raise Conflict("{root} is already indexed as part of {name}.", root=shown(str(root)), name=other.name)
         source.refresh_from_db()
         _set_root(actor, source, root)
 
@@ -129,11 +133,13 @@ def _holding(root: Path) -> Source | None:
 
 def _check_usable(root: Path) -> None:
     if any(root.is_relative_to(own) for own in own_folders()):
-        raise Invalid(f"{shown(str(root))} holds the library's own files. Choose a folder of pictures.")
+        raise Invalid("{root} holds the library's own files. Choose a folder of pictures.", root=shown(str(root)))
     try:
         os.scandir(root).close()
     except OSError as error:
-        raise Invalid(f"{shown(str(root))} is not a folder that can be read: {error.strerror}.") from error
+        raise Invalid(
+            "{root} is not a folder that can be read: {strerror}.", root=shown(str(root)), strerror=error.strerror
+        ) from error
 
 
 def _check_inner(source: Source, folder: Path) -> None:
@@ -142,7 +148,11 @@ def _check_inner(source: Source, folder: Path) -> None:
         _check_usable(folder)
         ruled_out = rules.excluded(source).intersection(paths.folders_of(shown(paths.joined(*parts, "file"))))
         if ruled_out or any(CLUTTER.fullmatch(part) for part in parts):
-            raise Conflict(f"{shown(str(folder))} is in a part of the source {source.name} that is left out.")
+            raise Conflict(
+                "{folder} is in a part of the source {name} that is left out.",
+                folder=shown(str(folder)),
+                name=source.name,
+            )
 
 
 def _has_moved(source: Source, root: Path) -> bool:
@@ -190,8 +200,11 @@ def _absorb(actor: User, inner: Source, outer: Source) -> None:
     """A source becomes a folder of one around it, so that no file is indexed twice."""
     if inner.collection != outer.collection:
         raise Conflict(
-            f"{outer.root} holds the source {inner.name}, which is in the collection {inner.collection}. Joining them "
-            "would change who sees its pictures. Put both in one collection, or add the other folders one by one."
+            "{root} holds the source {name}, which is in the collection {collection}. Joining them would change who "
+            "sees its pictures. Put both in one collection, or add the other folders one by one.",
+            root=outer.root,
+            name=inner.name,
+            collection=inner.collection,
         )
     name = root_of(inner).relative_to(root_of(outer)).as_posix()
     prefix, files = shown(name), inner.locations.all()

@@ -108,7 +108,7 @@ def _add(
     source = _source_in(collection)
     path = paths.Namer(lambda path: source.items.filter(path=path).exists()).free(f"{timezone.now():%Y-%m-%d}/{name}")
     if not rules.excluded(source).isdisjoint(paths.folders_of(path)):
-        raise Conflict(f"An admin has turned uploads to {collection} off.")
+        raise Conflict("An admin has turned uploads to {collection} off.", collection=collection)
     Item.objects.create(source=source, path=path, address=address)
     pace = rules.pace_of(path, rules.paces(source))
     file = Location.objects.create(source=source, path=path, address=address, stem=paths.stem_of(path), pace=pace)

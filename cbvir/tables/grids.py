@@ -47,14 +47,18 @@ def _csv_rows(data: bytes, encoding: str, separator: str, has_sep_line: bool, fr
         for number, cells in enumerate(chain(top, rest), 1):
             if "\0" in (text := "".join(cells)) or "\ufffd" in text:
                 raise Invalid(
-                    f"Row {number} holds bytes that are not text in UTF-8, so its letters would be a guess. "
-                    f"{_SAVE_AGAIN} Retype any damaged characters."
+                    "Row {number} holds bytes that are not text in UTF-8, so its letters would be a guess. "
+                    "{save_again} Retype any damaged characters.",
+                    number=number,
+                    save_again=_SAVE_AGAIN,
                 )
             yield cells
     except csv.Error as error:
         raise Invalid(
-            f"Row {number + 1} has a quote that is not closed at the end of its cell, or a cell of more than "
-            f'{csv.field_size_limit():,} characters. Inside a quoted cell, write a quote twice ("").'
+            "Row {number} has a quote that is not closed at the end of its cell, or a cell of more than {csv:,} "
+            'characters. Inside a quoted cell, write a quote twice ("").',
+            number=number + 1,
+            csv=csv.field_size_limit(),
         ) from error
 
 
@@ -97,4 +101,6 @@ def _workbook_damage_reported() -> Iterator[None]:
     except Invalid:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
-        raise Invalid(f"The file is damaged, or is not an .xlsx workbook. {_SAVE_AGAIN}") from error
+        raise Invalid(
+            "The file is damaged, or is not an .xlsx workbook. {save_again}", save_again=_SAVE_AGAIN
+        ) from error

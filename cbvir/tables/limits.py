@@ -10,9 +10,13 @@ ROWS_SEARCHED_FOR_HEADER = 50
 
 def check_bytes(count: int, limit: int) -> None:
     if count > limit:
-        raise Invalid(f"The table holds {count / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. Split it.")
+        raise Invalid(
+            "The table holds {count:,.0f} MB, and the limit is {limit:,.0f} MB. Split it.",
+            count=count / 1e6,
+            limit=limit / 1e6,
+        )
 
 
 def check_rows(count: int) -> None:
     if count > MOST_ROWS + ROWS_SEARCHED_FOR_HEADER:
-        raise Invalid(f"The table has more than {MOST_ROWS:,} rows. Split it.")
+        raise Invalid("The table has more than {most_rows:,} rows. Split it.", most_rows=MOST_ROWS)

@@ -47,7 +47,7 @@ def _content(file: Path | IO[bytes]) -> bytes:
             with file.open("rb") as opened:
                 return _content(opened)
         except OSError as error:
-            raise Invalid(f"{file} cannot be read: {error.strerror}.") from error
+            raise Invalid("{file} cannot be read: {strerror}.", file=file, strerror=error.strerror) from error
     if file.seekable():
         limits.check_bytes(file.seek(0, SEEK_END), limits.MOST_BYTES)
         file.seek(0)
@@ -78,15 +78,27 @@ def _header(grids: list[Grid], columns: set[str], required: Collection[str]) -> 
             faults.append(fault)
     if not candidates:
         expected = ", ".join(required or sorted(columns))
-        raise faults[0] if faults else Invalid(f"No row names the columns. Add a header row with: {expected}.")
+        raise (
+            faults[0]
+            if faults
+            else Invalid("No row names the columns. Add a header row with: {expected}.", expected=expected)
+        )
     complete = [header for header in candidates if set(required) <= set(header.known)]
     header = max(complete or candidates, key=lambda header: len(set(header.known)))
     if missing := [name for name in required if name not in header.known]:
-        raise Invalid(f"Row {header.number}, the header, has no column named {' or '.join(missing)}.")
+        raise Invalid(
+            "Row {number}, the header, has no column named {names}.", number=header.number, names=" or ".join(missing)
+        )
     if repeated := [name for name in columns if header.known.count(name) > 1]:
-        raise Invalid(f"Row {header.number}, the header, has the column {min(repeated)} more than once. Keep one.")
+        raise Invalid(
+            "Row {number}, the header, has the column {repeated} more than once. Keep one.",
+            number=header.number,
+            repeated=min(repeated),
+        )
     if len(sheets := {other.grid.sheet for other in complete if set(other.known) == set(header.known)}) > 1:
-        raise Invalid(f"Several sheets hold such a table ({', '.join(sorted(sheets))}). Keep one, or hide the others.")
+        raise Invalid(
+            "Several sheets hold such a table ({names}). Keep one, or hide the others.", names=", ".join(sorted(sheets))
+        )
     return header
 
 
@@ -97,8 +109,11 @@ def _rows(header: _Header) -> Iterator[Row]:
     for number, cells in islice(enumerate(header.grid.rows(header.number), 1), header.number, None):
         if len(cells) > width and not header.grid.sheet and "".join(cells[width:]).strip():
             raise Invalid(
-                f"Row {number} has {len(cells)} cells, and the header has {width}. "
-                "Put quotes around a cell that holds the separator."
+                "Row {number} has {count} cells, and the header has {width}. Put quotes around a cell that holds the "
+                "separator.",
+                number=number,
+                count=len(cells),
+                width=width,
             )
         if cells == ["```"]:  # pasted from a Markdown page
             continue
@@ -107,7 +122,12 @@ def _rows(header: _Header) -> Iterator[Row]:
         for name, place in places.items():
             if (cell := cells[place]) not in texts:
                 if ERROR_VALUE.match(cell.strip()):
-                    raise Invalid(f"Row {number} has the spreadsheet error {cell.strip()} as its {name}. Correct it.")
+                    raise Invalid(
+                        "Row {number} has the spreadsheet error {cell} as its {name}. Correct it.",
+                        number=number,
+                        cell=cell.strip(),
+                        name=name,
+                    )
                 texts[cell] = unguarded(cell.strip())
             row[name] = texts[cell]
         is_header_again = len(row) > 1 and all(_name(cell) == _name(name) for name, cell in row.items())

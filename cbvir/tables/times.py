@@ -34,9 +34,17 @@ def _sure(text: str, convert: Callable[[datetime], datetime]) -> datetime:
     try:
         times = set(map(convert, _readings(text)))
     except (ValueError, ArithmeticError) as error:
-        raise Invalid(f'"{text[:100]}" is not a full date, or its time zone is not clear. {_FIX}') from error
+        raise Invalid(
+            '"{text}" is not a full date, or its time zone is not clear. {fix}', text=text[:100], fix=_FIX
+        ) from error
     if len(times) > 1:
-        raise Invalid(f'"{text}" could be {min(times):%d %B %Y} or {max(times):%d %B %Y}. {_FIX}')
+        raise Invalid(
+            '"{text}" could be {one:%d %B %Y} or {other:%d %B %Y}. {fix}',
+            text=text,
+            one=min(times),
+            other=max(times),
+            fix=_FIX,
+        )
     return times.pop()
 
 

@@ -44,8 +44,10 @@ def import_file(
         if strangers and not create_users:
             first = min(strangers.values(), key=lambda session: session.row)
             raise Invalid(
-                f'Row {first.row}: Nobody is called "{first.user}". '
-                "An admin can have the import add unknown people (--create-users)."
+                'Row {row}: Nobody is called "{user}". An admin can have the import add unknown people '
+                "(--create-users).",
+                row=first.row,
+                user=first.user,
             )
         if not dry_run and fresh:
             with transaction.atomic():

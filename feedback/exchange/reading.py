@@ -74,7 +74,10 @@ class FileSession:
             self.marks[image] = given
         elif not earlier.time or not given.time or earlier.time == given.time:
             raise Invalid(
-                f"It says {given.value} where row {earlier.row} says {earlier.value}, and no time tells which is later."
+                "It says {given} where row {row} says {earlier}, and no time tells which is later.",
+                given=given.value,
+                row=earlier.row,
+                earlier=earlier.value,
             )
         elif given.time > earlier.time:
             self.marks[image] = given
@@ -91,7 +94,10 @@ def read_sessions(file: Path | IO[bytes], scope: Scope, *, one_of: bool) -> list
     table = read_table(file, COLUMNS + LIKE_MARK, ("user", "image"))
     for column in [name for name in table.columns if name in LIKE_MARK and "mark" not in table.columns]:
         if any(MARKS.get(_word(row.cells[column]), "yes") != "yes" for row in table.rows):
-            raise Invalid(f"The column {column} seems to hold marks. Call it mark, or remove it if every row is a yes.")
+            raise Invalid(
+                "The column {column} seems to hold marks. Call it mark, or remove it if every row is a yes.",
+                column=column,
+            )
     if not {"session", "label"} & set(table.columns):
         raise Invalid("The file needs a session column or a label column, to tell what each mark was about.")
     reader, errors = _Reader(table.rows, scope, one_of), []
@@ -142,7 +148,7 @@ class _Reader:
             kind = self._usual_kind
         if not label and kind != Goal.ONE_OF and (labels := self._labels.get((name_key(user), name))):
             if len(labels) > 1:
-                raise Invalid(f'The label is empty, and the session "{name}" has several.')
+                raise Invalid('The label is empty, and the session "{name}" has several.', name=name)
             (label,) = labels.values()
         label = one_line(label, "The label", LONGEST_LABEL, required=kind == Goal.ONE_OF)
         if not name and not label:
@@ -154,7 +160,12 @@ class _Reader:
 
 def _choose(choices: Mapping[str, Choice], column: str, cell: str) -> Choice:
     if _word(cell) not in choices:
-        raise Invalid(f'The {column} is "{cell[:50]}", and must be one of: {", ".join(list(choices)[:4])}.')
+        raise Invalid(
+            'The {column} is "{cell}", and must be one of: {names}.',
+            column=column,
+            cell=cell[:50],
+            names=", ".join(list(choices)[:4]),
+        )
     return choices[_word(cell)]
 
 

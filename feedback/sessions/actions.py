@@ -55,7 +55,7 @@ def draft(actor: User, session: Session, number: int, marks: Mapping[int, str | 
     turns.require_owner(actor, session)
     current = session.rounds.select_for_update().filter(number=number, state=Round.State.OPEN).first()
     if not current:
-        raise Conflict(f"Round {number} is not the open one: this search has moved on.")
+        raise Conflict("Round {number} is not the open one: this search has moved on.", number=number)
     _require_on_page(current, marks)
     current.draft = {str(image): value for image, value in (turns.drafted(current) | dict(marks)).items() if value}
     current.save(update_fields=["draft"])
@@ -121,7 +121,7 @@ def undoable(session: Session) -> list[int]:
 def retract(actor: User, session: Session, image: int) -> None:
     turns.require_owner(actor, session)
     if not standing.retract(actor, session, image=image):
-        raise NotFound(f"This search has no mark on image {image}.")
+        raise NotFound("This search has no mark on image {image}.", image=image)
 
 
 @transaction.atomic
@@ -188,4 +188,6 @@ def _same_subject(session: Session, past: Past, query: Query) -> bool:
 
 def _require_on_page(shown: Round, images: Collection[int]) -> None:
     if strangers := set(images) - set(shown.image_ids):
-        raise Invalid(f"Image {min(strangers)} is not on the page of round {shown.number}.")
+        raise Invalid(
+            "Image {strangers} is not on the page of round {number}.", strangers=min(strangers), number=shown.number
+        )

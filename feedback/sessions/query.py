@@ -57,14 +57,16 @@ def set_query(session: Session, query: Query) -> None:
     sources = [spec["image"] for spec in query.get("pictures", []) if "image" in spec]
     known = dict(visible.filter(pk__in=[*query.get("examples", []), *sources]).values_list("pk", "picture"))
     if unknown := [image for image in (*query.get("examples", []), *sources) if image not in known]:
-        raise Invalid(f"There is no image {unknown[0]} to use as an example.")
+        raise Invalid("There is no image {unknown} to use as an example.", unknown=unknown[0])
     if not all(known[image] for image in sources):
         raise Unavailable("That picture has no thumbnail yet. Try again in a moment.")
     if session.method and session.method not in METHODS:
-        raise Invalid(f"There is no method {session.method!r}. There are: {', '.join(METHODS)}.")
+        raise Invalid(
+            "There is no method {method!r}. There are: {names}.", method=session.method, names=", ".join(METHODS)
+        )
     if choices_of(session) and not (session.method and METHODS[session.method].descriptors):
         taking = ", ".join(name for name, method in METHODS.items() if method.descriptors)
-        raise Invalid(f"Descriptors can be chosen only for these methods: {taking}.")
+        raise Invalid("Descriptors can be chosen only for these methods: {taking}.", taking=taking)
 
 
 def inquiry_of(session: Session, marks: Mapping[int, str]) -> Inquiry:

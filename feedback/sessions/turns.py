@@ -51,7 +51,11 @@ def close(session: Session, number: int, request: Any, state: Round.State, plan:
         current = rounds.first()
     if current and current.closed_by == digest and current.led_to:
         return current.led_to
-    raise Conflict(f"Round {number} is not the open one: this search is at round {open_round(session).number}.")
+    raise Conflict(
+        "Round {number} is not the open one: this search is at round {present}.",
+        number=number,
+        present=open_round(session).number,
+    )
 
 
 def record(actor: User, session: Session, shown: Round, marks: Mapping[int, str]) -> None:

@@ -25,7 +25,10 @@ MOST_UNUSED = 50  # for each person. Beyond that, the oldest that no search has 
 def add(actor: User, file: "UploadedFile[bytes]") -> Upload:
     actor.require(Role.VIEWER)
     if (file.size or 0) > LARGEST_MEGABYTES * 2**20:
-        raise Invalid(f"An example can have {LARGEST_MEGABYTES} MB at most. Send a smaller version.")
+        raise Invalid(
+            "An example can have {largest_megabytes} MB at most. Send a smaller version.",
+            largest_megabytes=LARGEST_MEGABYTES,
+        )
     with tempfile.TemporaryDirectory() as folder:
         with (path := Path(folder, "example")).open("wb") as copy:
             copy.writelines(file.chunks())
@@ -38,7 +41,7 @@ def add(actor: User, file: "UploadedFile[bytes]") -> Upload:
 
 def read(actor: User, number: int) -> bytes:
     if not (upload := Upload.objects.filter(user=actor, pk=number).first()):
-        raise NotFound(f"There is no upload {number} of yours.")
+        raise NotFound("There is no upload {number} of yours.", number=number)
     with upload.file.open() as file:
         return file.read()
 

@@ -33,7 +33,7 @@ def of(actor: User) -> QuerySet[Any]:
 def own(actor: User, shortlist_id: int) -> Any:
     if shortlist := of(actor).filter(pk=shortlist_id).first():
         return shortlist
-    raise NotFound(_("There is no such shortlist of yours."))
+    raise NotFound("There is no such shortlist of yours.")
 
 
 def images_of(shortlist: Shortlist) -> QuerySet[Image]:
@@ -48,7 +48,7 @@ def chosen(actor: User, ids: Sequence[int]) -> list[Image]:
     _require_room(len(ids))
     found = scope_for(actor).images().select_related("location__source").in_bulk(ids)
     if unknown := [pk for pk in ids if pk not in found]:
-        raise Invalid(_("There is no image %(id)d.") % {"id": unknown[0]})
+        raise Invalid("There is no image {id}.", id=unknown[0])
     return [found[pk] for pk in ids]
 
 
@@ -88,7 +88,7 @@ def remove(actor: User, shortlist_id: int, ids: Sequence[int]) -> None:
 def rename(actor: User, shortlist_id: int, name: str) -> None:
     shortlist, name = _used(actor, shortlist_id), one_line(name, "The name", LONGEST_NAME)
     if actor.shortlists.exclude(pk=shortlist.pk).filter(name=name).exists():
-        raise Conflict(_("You already have a shortlist called “%(name)s”.") % {"name": name})
+        raise Conflict("You already have a shortlist called “{name}”.", name=name)
     shortlist.name = name
     shortlist.save(update_fields=["name"])
     log.record(actor, "shortlist.renamed", shortlist)

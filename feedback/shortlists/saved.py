@@ -5,7 +5,6 @@ from copy import copy
 from django.db import transaction
 from django.db.models import Max, Min, QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from cbvir import log
 from cbvir.accounts.models import Role, User
@@ -31,14 +30,14 @@ def of(actor: User) -> QuerySet[SavedSearch]:
 def own(actor: User, saved_id: int) -> SavedSearch:
     if saved := of(actor).filter(pk=saved_id).first():
         return saved
-    raise NotFound(_("There is no such saved search of yours."))
+    raise NotFound("There is no such saved search of yours.")
 
 
 def save(actor: User, session_id: int, name: str) -> SavedSearch:
     """Saving it again only renames it."""
     session, name = turns.own_session(actor, session_id), one_line(name, "The name", LONGEST_NAME)
     if session.goal != Goal.CATEGORY:
-        raise Invalid(_("A search for one picture has nothing new to show, so it cannot be saved."))
+        raise Invalid("A search for one picture has nothing new to show, so it cannot be saved.")
     up_to = _indexed_up_to()
     first = {"name": name, "seen_up_to": up_to, "seen_beyond": _matches_past(session, up_to)}
     with transaction.atomic():

@@ -9,7 +9,6 @@ from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from cbvir import file_names
@@ -65,11 +64,11 @@ def large(request: HttpRequest, link: Link, image_id: int) -> FileResponse:
 @_by_link
 def download(request: HttpRequest, link: Link) -> HttpResponseBase:
     if not link.allows_download:
-        raise Forbidden(_("This link is for looking only."))
+        raise Forbidden("This link is for looking only.")
     return downloads.archive(link.shortlist.name, keeping.images_of(link.shortlist), downloads.RENDERINGS)
 
 
 def _image(link: Link, image_id: int) -> Image:
     if image := keeping.images_of(link.shortlist).filter(pk=image_id).first():
         return image
-    raise NotFound(_("That picture is not on this shortlist."))
+    raise NotFound("That picture is not on this shortlist.")

@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from cbvir import log, preferences
@@ -45,10 +44,10 @@ def share(
     shortlist, longest = keeping.own(actor, shortlist_id), longest_days()
     actor.require(Role.MEMBER)
     if not longest:
-        raise Forbidden(_("An admin has turned sharing off."))
+        raise Forbidden("An admin has turned sharing off.")
     days = min(USUAL_DAYS, longest) if days is None else days
     if not 1 <= days <= longest:
-        raise Invalid(_("A link can last from 1 to %(most)d days.") % {"most": longest})
+        raise Invalid("A link can last from 1 to {most} days.", most=longest)
     secret, digest = new_secret()
     link = shortlist.links.create(
         digest=digest,
@@ -64,7 +63,7 @@ def share(
 def revoke(actor: User, shortlist_id: int, link_id: int) -> None:
     shortlist = keeping.own(actor, shortlist_id)
     if not shortlist.links.filter(pk=link_id).delete()[0]:
-        raise NotFound(_("This shortlist has no such link."))
+        raise NotFound("This shortlist has no such link.")
     log.record(actor, "shortlist.unshared", shortlist, link=link_id)
 
 
@@ -79,5 +78,5 @@ def find(secret: str) -> Link:
     alive = Link.objects.filter(expires__gt=now, created__gt=now - timedelta(longest_days()))
     link = alive.filter(digest=digest_of(secret)).select_related("shortlist__owner").first()
     if not link or not link.shortlist.owner.has(Role.MEMBER):
-        raise NotFound(_("This link has expired or was withdrawn. Ask whoever sent it for a new one."))
+        raise NotFound("This link has expired or was withdrawn. Ask whoever sent it for a new one.")
     return link

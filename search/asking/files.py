@@ -24,4 +24,6 @@ def thumbnail(image: Image) -> bytes:
         return thumbnails.read(image.picture)
     except FileNotFoundError as error:
         thumbnails.discard(image)
-        raise Unavailable(f"The thumbnail of {image} is being made again. Try again in a moment.") from error
+        raise Unavailable(
+            "The thumbnail of {image} is being made again. Try again in a moment.", image=image
+        ) from error

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from django.db.models import Q
+from django.utils.translation import gettext
 from PIL.Image import Image
 
 from cbvir.errors import Invalid, Unavailable
@@ -88,12 +89,12 @@ class Inquiry:
     def notice(self) -> str:
         """What the answer lacks, as a sentence. Mostly empty."""
         if self.wording and self.wording.trouble:
-            return f"Only names, captions and keywords were searched. {self.wording.trouble}"
+            return gettext("Only names, captions and keywords were searched.") + f" {self.wording.trouble}"
         if self.thing and self.thing.unindexed:
-            return (
-                f"{self.thing.unindexed:,} of these images are not in the index of regions, so they were compared "
+            return gettext(
+                "{count:,} of these images are not in the index of regions, so they were compared "
                 "whole and small things in them are missed. An admin can turn it on for their collection."
-            )
+            ).format(count=self.thing.unindexed)
         return ""
 
     @cached_property
@@ -164,7 +165,7 @@ class Inquiry:
             examples = self.everything.images().filter(pk__in=self.question.examples[:MOST_VIEWS]).exclude(picture="")
             pictures += [thumbnails.opened(files.thumbnail(image)) for image in examples.order_by("pk")]
         if pictures and len(pictures) > (most := MOST_VIEWS // len(editing.views(pictures[0], ignored))):
-            raise Invalid(f"With this much ignored, a search can have {most} pictures of a kind at most.")
+            raise Invalid("With this much ignored, a search can have {most} pictures of a kind at most.", most=most)
         if pictures and not len(self.library.ids):
             raise Unavailable("No picture is indexed yet, so there is nothing to compare an example with.")
         return [editing.views(picture, ignored) for picture in pictures]

@@ -94,9 +94,11 @@ def parse(text: str) -> Node:
     try:
         tree = _parser().parse(_TYPED_QUOTES.sub('"', text))
     except UnexpectedCharacters as error:
-        raise Mistake(f'The quote at character {error.column} is never closed. Add a " where it ends.') from error
+        raise Mistake(
+            'The quote at character {column} is never closed. Add a " where it ends.', column=error.column
+        ) from error
     except UnexpectedToken as error:
-        raise Mistake(_hint(error.token, error.expected)) from error
+        raise _mistake(error.token, error.expected) from error
     return _node(tree.children[0], 0) if tree.children else Both(())
 
 
@@ -113,7 +115,10 @@ def branches(node: Node) -> list[Branch]:
         else:
             found += inner
         if len(found) > MOST_BRANCHES:
-            raise Mistake(f"With every OR spelt out, that is more than {MOST_BRANCHES} searches. Take some out.")
+            raise Mistake(
+                "With every OR spelt out, that is more than {most_branches} searches. Take some out.",
+                most_branches=MOST_BRANCHES,
+            )
     return found
 
 
@@ -142,7 +147,7 @@ def _parser() -> "Lark":
 
 def _node(tree: Any, depth: int) -> Node:
     if depth > DEEPEST:
-        raise Mistake(f"Brackets and minus signs can be nested {DEEPEST} deep at most.")
+        raise Mistake("Brackets and minus signs can be nested {deepest} deep at most.", deepest=DEEPEST)
     first = tree.children[0]
     match tree.data:
         case "word":
@@ -158,11 +163,16 @@ def _node(tree: Any, depth: int) -> Node:
     return Both(parts) if tree.data == "both" else Either(parts)
 
 
-def _hint(token: "Token", expected: set[str]) -> str:
+def _mistake(token: "Token", expected: set[str]) -> Mistake:
     if token.type in ("_AND", "_OR"):
-        return f"{token} needs something on each side, as in: horse {token} beach. For the word, write it small."
+        return Mistake(
+            "{word} needs something on each side, as in: horse {word} beach. For the word, write it small.", word=token
+        )
     if token.type == "RPAR":
-        return f"The bracket at character {token.column} closes nothing, or comes before the words that it should hold."
+        return Mistake(
+            "The bracket at character {column} closes nothing, or comes before the words that it should hold.",
+            column=token.column,
+        )
     if "RPAR" in expected:
-        return "A bracket is never closed. Add a ) where it ends."
-    return "The search stops short. Something must follow AND, OR and an opening bracket."
+        return Mistake("A bracket is never closed. Add a ) where it ends.")
+    return Mistake("The search stops short. Something must follow AND, OR and an opening bracket.")

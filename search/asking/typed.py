@@ -76,12 +76,18 @@ def _field(name: str, value: str) -> Q:
 def _checked(branches: list[Branch]) -> list[Branch]:
     for branch in branches:
         if _terms(Both(branch.conditions)) > MOST_CONDITIONS:
-            raise Mistake(f"A search can have {MOST_CONDITIONS} fields, quotes and minus signs at most.")
+            raise Mistake(
+                "A search can have {most_conditions} fields, quotes and minus signs at most.",
+                most_conditions=MOST_CONDITIONS,
+            )
         if len(branch.unwanted) > MOST_UNWANTED:
-            raise Mistake(f"A minus can stand before {MOST_UNWANTED} words at most. Put any more in quotes.")
+            raise Mistake(
+                "A minus can stand before {most_unwanted} words at most. Put any more in quotes.",
+                most_unwanted=MOST_UNWANTED,
+            )
         for word in branch.words:
             if word.endswith(":") and word[:-1].lower() in filters.FILTERS:
-                raise Mistake(f'Put the value right after the colon, as in {word}value or {word}"two words".')
+                raise Mistake('Put the value right after the colon, as in {word}value or {word}"two words".', word=word)
         required_by(branch)
     return branches
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext_noop
 from PIL import Image as Pillow
 
 from cbvir import leases, revisions
@@ -29,7 +30,7 @@ SAME_OUTLINE = 0.96
 
 
 class Copies:
-    title = "Finding copies"
+    title = gettext_noop("Finding copies")
 
     def pending(self) -> int:
         """A batch costs a scan of the library, so while the model works it waits until it is full."""

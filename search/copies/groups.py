@@ -53,7 +53,7 @@ def once_each(scope: Scope, everything: Scope) -> Scope:
 def open_groups(scope: Scope, kind: str = "") -> QuerySet[Any]:
     """Those that no ruling has settled, as rows for `described`. A new file opens a dismissed group again."""
     if kind and kind not in KINDS:
-        raise Invalid(f"The kind must be one of: {', '.join(KINDS)}.")
+        raise Invalid("The kind must be one of: {names}.", names=", ".join(KINDS))
     dismissals = Ruling.objects.filter(images=OuterRef("image")).exclude(kind=Ruling.Kind.KEPT).order_by("-pk")
     rows = _members(scope).values("group")
     counted = rows.annotate(

@@ -20,7 +20,7 @@ def keep(actor: User, kept: int, others: Collection[int]) -> Ruling:
     """Hides the others, and their marks go to the kept image."""
     ids = _one_group(actor, {kept, *others})
     if earlier := Ruling.objects.filter(kind=Ruling.Kind.KEPT, images__in=ids).first():
-        raise Conflict(f"One of these images is already hidden. Undo {earlier} first.")
+        raise Conflict("One of these images is already hidden. Undo {earlier} first.", earlier=earlier)
     hidden = [image for image in ids if image != kept]
     ruling = _record(actor, Ruling(kind=Ruling.Kind.KEPT, kept_id=kept), hidden)
     duplicates_hidden.send(Ruling, actor=actor, ruling=ruling, kept=kept, hidden=hidden)
@@ -42,12 +42,12 @@ def undo(actor: User, number: int) -> None:
     actor.require(Role.CURATOR)
     revisions.advance(STACKS_REVISION)
     if not (ruling := groups.rulings(scope_for(actor)).filter(pk=number).first()):
-        raise NotFound(f"There is no ruling {number} on duplicates.")
+        raise NotFound("There is no ruling {number} on duplicates.", number=number)
     ids = list(ruling.images.values_list("pk", flat=True))
     log.record(actor, "duplicates.undone", ruling)
     if ruling.kind == Ruling.Kind.KEPT:
         if later := Ruling.objects.filter(kind=Ruling.Kind.KEPT, images=ruling.kept_id).first():
-            raise Conflict(f"The image that was kept has since been hidden. Undo {later} first.")
+            raise Conflict("The image that was kept has since been hidden. Undo {later} first.", later=later)
         duplicates_restored.send(Ruling, actor=actor, ruling=ruling)
         queueing.changed(ids)
     elif ruling.kind == Ruling.Kind.DIFFERENT:
@@ -59,11 +59,11 @@ def undo(actor: User, number: int) -> None:
 def _one_group(actor: User, images: Collection[int]) -> list[int]:
     actor.require(Role.CURATOR)
     if not 2 <= len(ids := sorted(set(images))) <= groups.MOST_SHOWN:
-        raise Invalid(f"Name from 2 to {groups.MOST_SHOWN} images of one group.")
+        raise Invalid("Name from 2 to {most_shown} images of one group.", most_shown=groups.MOST_SHOWN)
     revisions.advance(STACKS_REVISION)  # its lock keeps two curators from each hiding the other's choice
     group_of = dict(scope_for(actor).images().filter(pk__in=ids).values_list("pk", "kinship__group"))
     if unknown := [image for image in ids if image not in group_of]:
-        raise NotFound(f"There is no image {unknown[0]}.")
+        raise NotFound("There is no image {unknown}.", unknown=unknown[0])
     if None in group_of.values() or len(set(group_of.values())) > 1:
         raise Invalid("These images are not duplicates of each other.")
     return ids

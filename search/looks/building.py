@@ -2,6 +2,7 @@
 
 import numpy as np
 from django.db import transaction
+from django.utils.translation import gettext_noop
 
 from cbvir import revisions
 from cbvir.library.models import LIBRARY_REVISION, Image
@@ -37,7 +38,7 @@ def _describer(look: Recipe) -> Compute:
 
 
 class Looks:
-    title = "Reading colours and outlines"
+    title = gettext_noop("Reading colours and outlines")
     _vectors = VectorStage(title, Recipe.Kind.LOOK, 200, _describer)
 
     def pending(self) -> int:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
+from django.utils.translation import gettext_noop
 from PIL import Image as Pillow
 
 from cbvir import leases, log, revisions
@@ -80,7 +81,7 @@ def _waiting() -> QuerySet[Regions]:
 
 
 class Building:
-    title = "Indexing regions"
+    title = gettext_noop("Indexing regions")
 
     def pending(self) -> int:
         return _waiting().count() + _unqueued().count()

@@ -72,7 +72,9 @@ def renewed(recipe: Recipe, allowed_backlog: int) -> Snapshot | None:
             _tidy(snapshot, folder)
             return snapshot
     except OSError as error:
-        raise Unavailable(f"The search index cannot be written in {folder.parent}: {error.strerror}.") from error
+        raise Unavailable(
+            "The search index cannot be written in {parent}: {strerror}.", parent=folder.parent, strerror=error.strerror
+        ) from error
 
 
 def _folder(recipe: Recipe) -> Path:

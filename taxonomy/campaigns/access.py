@@ -26,7 +26,7 @@ def campaign(actor: User, campaign_id: int) -> Campaign:
     actor.require(Role.MEMBER)
     if found := _within(Campaign.objects.filter(pk=campaign_id), actor).first():
         return found
-    raise NotFound(f"There is no campaign {campaign_id}.")
+    raise NotFound("There is no campaign {campaign_id}.", campaign_id=campaign_id)
 
 
 def _within(some: QuerySet[Campaign], actor: User) -> QuerySet[Campaign]:

@@ -29,7 +29,7 @@ def next_grid(actor: User, campaign: Campaign, size: int = USUAL_GRID) -> Grid |
     """Their open grid, or else a new one. None if there is nothing to ask them."""
     actor.require(Role.MEMBER)
     if not 1 <= size <= LARGEST_GRID:
-        raise Invalid(f"A grid holds from 1 to {LARGEST_GRID:,} images.")
+        raise Invalid("A grid holds from 1 to {largest_grid:,} images.", largest_grid=LARGEST_GRID)
     if campaign.is_closed:
         return None
     if grid := _own(actor, campaign).filter(answered_at=None).first():
@@ -61,7 +61,7 @@ def answer(actor: User, campaign: Campaign, words: Mapping[int, str], grid_id: i
             raise Conflict("This grid has been answered already. Undo it to change the answers.")
         return grid
     if strangers := set(answers) - set(grid.images):
-        raise Invalid(f"Image {min(strangers)} is not on this grid.")
+        raise Invalid("Image {strangers} is not on this grid.", strangers=min(strangers))
     require_asked_about(actor, campaign, answers)
 
     replaced = marks.give(actor, campaign, actor, answers)
@@ -109,7 +109,7 @@ def flag(actor: User, campaign: Campaign, image: int, note: str) -> None:
 def require_asked_about(actor: User, campaign: Campaign, images: Collection[int]) -> None:
     ids = np.fromiter(images, np.int64)
     if strangers := set(images) - _seen(actor, ids[np.isin(ids, campaign.subject.array("ids"))].tolist()):
-        raise Invalid(f"This campaign has no image {min(strangers)}.")
+        raise Invalid("This campaign has no image {strangers}.", strangers=min(strangers))
 
 
 @transaction.atomic
@@ -156,7 +156,7 @@ def _own(actor: User, campaign: Campaign) -> QuerySet[Grid]:
 def _own_grid(actor: User, campaign: Campaign, grid_id: int) -> Grid:
     if grid := _own(actor, campaign).filter(pk=grid_id).first():
         return grid
-    raise NotFound(f"You have no grid {grid_id} in this campaign.")
+    raise NotFound("You have no grid {grid_id} in this campaign.", grid_id=grid_id)
 
 
 def _images_of(grids: QuerySet[Grid]) -> Ids:

@@ -40,9 +40,9 @@ def start(
     """Of either a category or a campaign, by id. `settings` are those of `running.apply_settings`."""
     actor.require(Role.CURATOR)
     if not SMALLEST <= size <= LARGEST:
-        raise Invalid(f"An audit takes from {SMALLEST} to {LARGEST:,} images.")
+        raise Invalid("An audit takes from {smallest} to {largest:,} images.", smallest=SMALLEST, largest=LARGEST)
     if not 1 <= votes <= MOST_VOTES:
-        raise Invalid(f"An audit takes from 1 to {MOST_VOTES} votes on each image.")
+        raise Invalid("An audit takes from 1 to {most_votes} votes on each image.", most_votes=MOST_VOTES)
     if category and not campaign:
         audit, choices, strata, sample = _of_category(actor, category, size)
     elif campaign and not category:
@@ -64,7 +64,7 @@ def _of_category(actor: User, category_id: int, size: int) -> Drawn:
     category, scope, rng = queries.category(actor, category_id), scope_for(actor), np.random.default_rng()
     members = np.fromiter(queries.memberships_in(scope).filter(category=category).values_list("image", flat=True), int)
     if not len(members):
-        raise Invalid(f"“{category.name}” has no members to audit.")
+        raise Invalid("“{name}” has no members to audit.", name=category.name)
     space, others = index.embeddings(scope), np.setdiff1d(access.ids_in(scope), members)
     near = others[:0]
     if len(typical := space.within(members).sample(TYPICAL, rng)):

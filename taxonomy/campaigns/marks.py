@@ -37,7 +37,7 @@ def give(actor: User, campaign: Campaign, voter: User, answers: Mapping[int, int
     """Returns the voter's earlier answers that these replace."""
     count, now = len(campaign.labels), timezone.now()
     if sum(1 if 0 <= answer < count else count for answer in answers.values()) > MOST_MARKS:
-        raise Invalid(f"These answers make more than {MOST_MARKS:,} marks. Send them in parts.")
+        raise Invalid("These answers make more than {most_marks:,} marks. Send them in parts.", most_marks=MOST_MARKS)
     replaced = withdraw(actor, campaign, voter, answers)
     values: dict[int, dict[int, str]] = defaultdict(dict)
     for image, answer in answers.items():

@@ -75,7 +75,9 @@ class Campaign(models.Model):
     def number_of(self, word: str) -> int:
         if (number := self._numbers.get(fold(word))) is None:
             offered = self.words if len(self.words) <= 12 else [*self.words[:10], "…", *self.words[-2:]]
-            raise Invalid(f'"{word[:50]}" is not an answer here. There are: {", ".join(offered)}.')
+            raise Invalid(
+                '"{word}" is not an answer here. There are: {names}.', word=word[:50], names=", ".join(offered)
+            )
         return number
 
 

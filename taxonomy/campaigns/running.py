@@ -58,7 +58,7 @@ def read_examples(actor: User, lines: Sequence[str], labels: Sequence[str]) -> d
     for line in lines:
         cuts = [place for place, sign in enumerate(line) if sign == "=" and fold(line[:place]) in known]
         if not cuts:
-            raise Invalid(f'An example is one of the labels, then = and an image. "{line[:50]}" is not.')
+            raise Invalid('An example is one of the labels, then = and an image. "{line}" is not.', line=line[:50])
         examples.setdefault(fold(line[: cuts[-1]]), []).append(finder.find(line[cuts[-1] + 1 :].strip()))
     return examples
 
@@ -100,11 +100,18 @@ def apply_settings(
         campaign.instructions = texts.description(instructions)
     if target is not None:
         if not LOWEST_TARGET <= target <= HIGHEST_TARGET:
-            raise Invalid(f"The target is a share of right labels, from {LOWEST_TARGET} to {HIGHEST_TARGET}.")
+            raise Invalid(
+                "The target is a share of right labels, from {lowest_target} to {highest_target}.",
+                lowest_target=LOWEST_TARGET,
+                highest_target=HIGHEST_TARGET,
+            )
         campaign.target = target
     if budget is not None:
         if not 0 <= budget <= MOST_ANSWERS:
-            raise Invalid(f"The budget is a number of answers up to {MOST_ANSWERS:,}, or 0 for no limit.")
+            raise Invalid(
+                "The budget is a number of answers up to {most_answers:,}, or 0 for no limit.",
+                most_answers=MOST_ANSWERS,
+            )
         campaign.budget = budget or None
     if closed is not None:
         campaign.is_closed = closed
@@ -112,12 +119,12 @@ def apply_settings(
 
 def _names(labels: Sequence[str]) -> list[str]:
     if not 1 <= len(labels) <= MOST_LABELS:
-        raise Invalid(f"A campaign needs from 1 to {MOST_LABELS} labels.")
+        raise Invalid("A campaign needs from 1 to {most_labels} labels.", most_labels=MOST_LABELS)
     names = [one_line(label, "A label", LONGEST_LABEL) for label in labels]
     taken = {UNSURE_WORD, *NONE_WORDS, *((*YES_WORDS, *NO_WORDS) if len(names) == 1 else ())}
     for name in names:
         if fold(name) in taken:
-            raise Invalid(f'"{name}" is already one of the answers. "None" and "unsure" are always offered.')
+            raise Invalid('"{name}" is already one of the answers. "None" and "unsure" are always offered.', name=name)
         taken.add(fold(name))
     return names
 
@@ -126,9 +133,9 @@ def _examples(actor: User, names: list[str], examples: Mapping[str, Sequence[int
     shown: dict[str, list[int]] = {fold(name): [] for name in names}
     for name, images in examples.items():
         if fold(name) not in shown:
-            raise Invalid(f'There are examples for "{name[:50]}", which is not one of the labels.')
+            raise Invalid('There are examples for "{name}", which is not one of the labels.', name=name[:50])
         if len(images) > MOST_EXAMPLES:
-            raise Invalid(f"A label can have {MOST_EXAMPLES} examples at most.")
+            raise Invalid("A label can have {most_examples} examples at most.", most_examples=MOST_EXAMPLES)
         shown[fold(name)] += [scope_for(actor).image(image).pk for image in images]
     return list(shown.values())
 

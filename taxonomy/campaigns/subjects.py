@@ -59,7 +59,11 @@ def space_about(actor: User, about: About) -> ExactSpace:
     if not len(space.ids):
         raise Invalid("No indexed image fits. Check the folder, category or search, or wait for the indexing.")
     if len(space.ids) > MOST_IMAGES:
-        raise Invalid(f"{len(space.ids):,} images fit, and the limit is {MOST_IMAGES:,}. Ask about a folder at a time.")
+        raise Invalid(
+            "{count:,} images fit, and the limit is {most_images:,}. Ask about a folder at a time.",
+            count=len(space.ids),
+            most_images=MOST_IMAGES,
+        )
     return space
 
 

@@ -35,11 +35,15 @@ def read(actor: User, campaign: Campaign, file: Path | IO[bytes]) -> tuple[dict[
             if row.cells[column]:
                 word = campaign.words[campaign.number_of(row.cells[column])]
                 if answers.setdefault(image, word) != word:
-                    raise Invalid(f'It says "{word}", and an earlier row on this image says "{answers[image]}".')
+                    raise Invalid(
+                        'It says "{word}", and an earlier row on this image says "{answers}".',
+                        word=word,
+                        answers=answers[image],
+                    )
             if row.cells.get("note"):
                 notes[image] = row.cells["note"]
         except Invalid as error:
-            raise Invalid(f"Row {row.number}: {error} Nothing was recorded.") from error
+            raise Invalid("Row {number}: {error} Nothing was recorded.", number=row.number, error=error) from error
     return answers, notes
 
 
@@ -71,7 +75,7 @@ def predict(actor: User, campaign: Campaign, model: str, words: dict[int, str]) 
         Session.objects.filter(question=campaign.question, user__in=ModelVoter.ids()).values("user").distinct().count()
         > MOST_MODELS
     ):
-        raise Invalid(f"A campaign can have {MOST_MODELS} models at most.")
+        raise Invalid("A campaign can have {most_models} models at most.", most_models=MOST_MODELS)
     log.record(actor, "campaign.predicted", campaign, voter=voter.pk, predictions=len(answers))
     return len(answers)
 
@@ -81,7 +85,7 @@ def _voter(actor: User, model: str) -> User:
     name = one_line(model, "The model's name", NAME_LENGTH - len(MODEL_SUFFIX)) + MODEL_SUFFIX
     if user := User.objects.filter(key=name_key(name)).first():
         if user.pk not in ModelVoter.ids():
-            raise Conflict(f"A person is called {name!r}. Give the model another name.")
+            raise Conflict("A person is called {name!r}. Give the model another name.", name=name)
         return user
     user = User(name=name, key=name_key(name), role=Role.MEMBER, is_active=False)
     user.set_unusable_password()

@@ -138,7 +138,7 @@ def predictions(request: PageRequest, campaign_id: int) -> HttpResponse:
     request.user.require(Role.CURATOR)
     campaign, upload = access.campaign(request.user, campaign_id), request.FILES.get("file")
     if not (isinstance(upload, UploadedFile) and upload.file):
-        raise Invalid(_("Choose a table of predictions."))
+        raise Invalid("Choose a table of predictions.")
     words = tables.read(request.user, campaign, upload.file)[0]
     count = tables.predict(request.user, campaign, request.POST.get("model", ""), words)
     messages.success(request, _("Predictions recorded: %(count)s.") % {"count": f"{count:,}"})

@@ -42,9 +42,13 @@ class Draft:
     def category(self, category_id: int, version: int | None = None, *, must_be_shown: bool = True) -> Category:
         category = queries.category(self.actor, category_id)
         if version is not None and version != category.version:
-            raise Conflict(f"Somebody changed “{category.name}” since you loaded it. Look at it again, then retry.")
+            raise Conflict(
+                "Somebody changed “{name}” since you loaded it. Look at it again, then retry.", name=category.name
+            )
         if must_be_shown and not category.is_shown:
-            raise Conflict(f"“{category.name}” is {category.status}, so it cannot be used here.")
+            raise Conflict(
+                "“{name}” is {status}, so it cannot be used here.", name=category.name, status=category.status
+            )
         self.involved.add(category.pk)
         return category
 
@@ -52,10 +56,14 @@ class Draft:
         """Refuses any that the curator cannot see."""
         wanted, scope = sorted(set(ids)), scope_for(self.actor)
         if len(wanted) > MOST_IMAGES:
-            raise Invalid(f"That is {len(wanted):,} images, and one decision can hold {MOST_IMAGES:,}.")
+            raise Invalid(
+                "That is {count:,} images, and one decision can hold {most_images:,}.",
+                count=len(wanted),
+                most_images=MOST_IMAGES,
+            )
         for batch in rows.batches(wanted):
             if unknown := set(batch).difference(scope.images().filter(pk__in=batch).values_list("pk", flat=True)):
-                raise NotFound(f"There is no image {min(unknown)}.")
+                raise NotFound("There is no image {unknown}.", unknown=min(unknown))
         return wanted
 
     def add(self, *categories: Category) -> None:
@@ -76,7 +84,11 @@ class Draft:
     def place(self, category: int, parents: Iterable[int]) -> None:
         chosen = sorted(set(parents))
         if len(chosen) > MOST_PARENTS:
-            raise Invalid(f"A category can have {MOST_PARENTS} parents, and this would have {len(chosen):,}.")
+            raise Invalid(
+                "A category can have {most_parents} parents, and this would have {count:,}.",
+                most_parents=MOST_PARENTS,
+                count=len(chosen),
+            )
         self.set(category, is_placed=True)
         self.involved.update(chosen)
         self.cells[cells.PARENTS][str(category)] = chosen
@@ -123,7 +135,7 @@ def conclude(actor: User, touched: settling.Touched) -> None:
 def refuse_cycle(actor: User, edges: Iterable[hierarchy.Edge]) -> None:
     if cycle := hierarchy.cycle_in(edges):
         names = {category.pk: category.name for category in queries.known(actor).filter(pk__in=cycle)}
-        raise Conflict(f"That would make a cycle: {' > '.join(names.get(pk, '(hidden)') for pk in cycle)}.")
+        raise Conflict("That would make a cycle: {names}.", names=" > ".join(names.get(pk, "(hidden)") for pk in cycle))
 
 
 def counted(images: Collection[int]) -> str:

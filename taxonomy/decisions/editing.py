@@ -78,15 +78,19 @@ def edit(
     """
     draft = Draft(actor)
     if status not in (None, *STATUSES):
-        raise Invalid(f"The status must be one of: {', '.join(STATUSES)}.")
+        raise Invalid("The status must be one of: {names}.", names=", ".join(STATUSES))
     category = draft.category(category_id, version, must_be_shown=False)
     if category.verdict in (Verdict.MERGED, Verdict.WITHDRAWN):
-        raise Conflict(f"“{category.name}” is {category.status}. Its history says which decision did that.")
+        raise Conflict(
+            "“{name}” is {status}. Its history says which decision did that.",
+            name=category.name,
+            status=category.status,
+        )
     if not category.is_shown and status is None:
-        raise Conflict(f"“{category.name}” is {category.status}. Restore it first.")
+        raise Conflict("“{name}” is {status}. Restore it first.", name=category.name, status=category.status)
     is_leaving = status in (Verdict.REJECTED, Verdict.DELETED)
     if is_leaving and (parents is not None or add_parent is not None):
-        raise Invalid(f"A category cannot be {status} and moved at once.")
+        raise Invalid("A category cannot be {status} and moved at once.", status=status)
 
     done = []
     is_approval = status == Verdict.APPROVED and category.status != status

@@ -45,12 +45,14 @@ def undo(actor: User, decision_id: int) -> Decision:
     actor.require(Role.CURATOR)
     settling.lock()
     if not (decision := history(actor).filter(pk=decision_id).first()):
-        raise NotFound(f"There is no decision {decision_id}.")
+        raise NotFound("There is no decision {decision_id}.", decision_id=decision_id)
     if decision.undone:
-        raise Conflict(f"Decision {decision.pk} is already undone.")
+        raise Conflict("Decision {decision} is already undone.", decision=decision.pk)
     if later := _in_the_way(decision):
         what = f" ({later.summary})" if history(actor).filter(pk=later.pk).exists() else ""
-        raise Conflict(f"Decision {later.pk}{what} came later and builds on this one. Undo that first.")
+        raise Conflict(
+            "Decision {later}{what} came later and builds on this one. Undo that first.", later=later.pk, what=what
+        )
     decision.undone, decision.undone_by_id = timezone.now(), actor.pk
     decision.save(update_fields=["undone", "undone_by"])
     _, touched = cells.exchange(decision.before)

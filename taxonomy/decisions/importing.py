@@ -49,7 +49,11 @@ def import_categories(actor: User, entries: Sequence[Entry], source: str, *, dry
     draft, outcome = Draft(actor), Outcome()
     ordered = _checked(entries)
     if (count := sum(len(entry.images) for entry in ordered)) > MOST_IMAGES:
-        raise Invalid(f"That is {count:,} members, and one import can hold {MOST_IMAGES:,}. Import a part at a time.")
+        raise Invalid(
+            "That is {count:,} members, and one import can hold {most_images:,}. Import a part at a time.",
+            count=count,
+            most_images=MOST_IMAGES,
+        )
     draft.images({image for entry in ordered for image in entry.images})
     dismissed = set(Dismissal.objects.values_list("key", flat=True))
     existing = _match(draft, ordered, dismissed)
@@ -106,17 +110,25 @@ def import_categories(actor: User, entries: Sequence[Entry], source: str, *, dry
 def _checked(entries: Sequence[Entry]) -> list[Entry]:
     """Tidied, with parents before their children."""
     if len(entries) > MOST_ENTRIES:
-        raise Invalid(f"That is {len(entries):,} categories, and one import can hold {MOST_ENTRIES:,}.")
+        raise Invalid(
+            "That is {count:,} categories, and one import can hold {most_entries:,}.",
+            count=len(entries),
+            most_entries=MOST_ENTRIES,
+        )
     by_key = {entry.key: _tidied(entry) for entry in entries}
     graph = nx.DiGraph()
     graph.add_nodes_from(by_key)
     for entry in entries:
         if strangers := [parent for parent in entry.parents if parent not in by_key]:
-            raise Invalid(f"“{entry.name}” has the parent {strangers[0]!r}, which is not in the import.")
+            raise Invalid(
+                "“{name}” has the parent {strangers!r}, which is not in the import.",
+                name=entry.name,
+                strangers=strangers[0],
+            )
         graph.add_edges_from((parent, entry.key) for parent in entry.parents)
     if not nx.is_directed_acyclic_graph(graph):
         path = [by_key[parent].name for parent, _ in nx.find_cycle(graph)]
-        raise Invalid(f"The import has a cycle: {' > '.join([*path, path[0]])}.")
+        raise Invalid("The import has a cycle: {names}.", names=" > ".join([*path, path[0]]))
     return [by_key[key] for key in nx.topological_sort(graph)]
 
 

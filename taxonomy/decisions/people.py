@@ -14,9 +14,13 @@ def set_aside(actor: User, user_id: int, is_set_aside: bool = True) -> Decision:
     """The marks stay stored, later ones too, and count again when they are restored."""
     draft = Draft(actor)
     if not (person := User.objects.filter(pk=user_id).first()):
-        raise NotFound(f"There is no person {user_id}.")
+        raise NotFound("There is no person {user_id}.", user_id=user_id)
     if SetAside.objects.filter(user=person).exists() == is_set_aside:
-        raise Conflict(f"The marks of {person.name} {'are already' if is_set_aside else 'are not'} set aside.")
+        raise Conflict(
+            "The marks of {name} {value} set aside.",
+            name=person.name,
+            value="are already" if is_set_aside else "are not",
+        )
     draft.decision.person = person
     draft.cells[cells.SET_ASIDE][str(person.pk)] = is_set_aside
     return draft.commit("set_aside", "marks set aside" if is_set_aside else "marks restored")

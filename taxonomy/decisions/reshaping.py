@@ -38,7 +38,7 @@ def merge(actor: User, category_id: int, into: int, *, version: int | None = Non
         raise Invalid("A category cannot be merged into itself.")
     for one in (merged, heir):
         if one.is_locked:
-            raise Conflict(f"“{one.name}” is locked. Unlock it first.")
+            raise Conflict("“{name}” is locked. Unlock it first.", name=one.name)
     take_out(draft, merged, heir.pk)
     draft.set(merged.pk, verdict=Category.Verdict.MERGED.value, merged_into_id=heir.pk)
     chosen_name = [merged.name] if Category.objects.named().filter(pk=merged.pk).exists() else []
@@ -61,7 +61,7 @@ def split(actor: User, category_id: int, images: Collection[int], name: str, *, 
     source, moved = draft.category(category_id, version), draft.images(images)
     held = memberships.stored(source.pk)["image"]
     if len(strangers := np.setdiff1d(moved, held)):
-        raise Invalid(f"Image {strangers[0]} is not in “{source.name}”.")
+        raise Invalid("Image {strangers} is not in “{name}”.", strangers=strangers[0], name=source.name)
     if not 0 < len(moved) < len(held):
         raise Invalid("Choose some of its pictures to split off, but not all.")
     draft.add(part := Category(given_name=texts.free_name(actor, name)))

@@ -18,13 +18,21 @@ def name(text: str) -> str:
 
 def free_name(actor: User, text: str, but: int | None = None) -> str:
     if other := queries.called(queries.visible(actor).named().exclude(pk=but or 0), wanted := name(text)):
-        raise Conflict(f"Category {other.pk} is already called “{other.name}”. Choose another name, or merge the two.")
+        raise Conflict(
+            "Category {other} is already called “{name}”. Choose another name, or merge the two.",
+            other=other.pk,
+            name=other.name,
+        )
     return wanted
 
 
 def description(text: str) -> str:
     if len(text) > LONGEST_DESCRIPTION:
-        raise Invalid(f"The description has {len(text):,} characters, and the limit is {LONGEST_DESCRIPTION:,}.")
+        raise Invalid(
+            "The description has {count:,} characters, and the limit is {longest_description:,}.",
+            count=len(text),
+            longest_description=LONGEST_DESCRIPTION,
+        )
     lines = (one_line(line, "The description", LONGEST_DESCRIPTION, required=False) for line in text.splitlines())
     return "\n".join(lines).strip()
 
@@ -35,5 +43,10 @@ def synonyms(texts: Iterable[str], of: str) -> list[str]:
     for text in texts:
         distinct.setdefault(fold(text), one_line(text, "A synonym", LONGEST_LABEL, required=False))
     if len(kept := [text for text in distinct.values() if text]) > MOST_SYNONYMS:
-        raise Invalid(f"“{of}” would have {len(kept):,} synonyms, and the limit is {MOST_SYNONYMS}.")
+        raise Invalid(
+            "“{of}” would have {count:,} synonyms, and the limit is {most_synonyms}.",
+            of=of,
+            count=len(kept),
+            most_synonyms=MOST_SYNONYMS,
+        )
     return kept

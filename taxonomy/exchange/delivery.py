@@ -26,7 +26,9 @@ def into_folder(files: Iterable[File], folder: Path) -> int:
             count += 1
         made.clear()
     except OSError as error:
-        raise Invalid(f"{shown(str(folder))} cannot be written: {error.strerror}.") from error
+        raise Invalid(
+            "{folder} cannot be written: {strerror}.", folder=shown(str(folder)), strerror=error.strerror
+        ) from error
     finally:
         for top in made:
             if top.is_dir():
@@ -40,9 +42,13 @@ def _check(folder: Path) -> None:
     guarded = [(root_of(source), f"the source {source.name}") for source in Source.objects.filter(kind=FOLDER)]
     for root, what in [*guarded, *((own, "the library's own files") for own in own_folders())]:
         if _is_within(folder, root) or root.is_relative_to(folder):
-            raise Invalid(f"{shown(str(folder))} overlaps {what}, where nothing is exported. Choose another folder.")
+            raise Invalid(
+                "{folder} overlaps {what}, where nothing is exported. Choose another folder.",
+                folder=shown(str(folder)),
+                what=what,
+            )
     if folder.exists() and any(folder.iterdir()):
-        raise Invalid(f"{shown(str(folder))} is not empty. Choose a new or an empty folder.")
+        raise Invalid("{folder} is not empty. Choose a new or an empty folder.", folder=shown(str(folder)))
 
 
 def _is_within(folder: Path, root: Path) -> bool:

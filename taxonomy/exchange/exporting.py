@@ -89,7 +89,7 @@ def prepare(
     """An option that is None takes the format's usual value."""
     actor.require(Role.CURATOR)
     if format not in FORMATS:
-        raise Invalid(f"There is no format {format!a}. There are: {', '.join(FORMATS)}.")
+        raise Invalid("There is no format {format!a}. There are: {names}.", format=format, names=", ".join(FORMATS))
     if format == "votes" and release:
         raise Invalid("A release holds no votes. Export today's votes, or the release's memberships.")
     given: dict[str, Any] = {"proposed": proposed, "predicted": predicted, "min_confidence": min_confidence}

@@ -50,7 +50,7 @@ def _images(actor: User, source: str, vocabulary: Vocabulary) -> QuerySet[Image]
     if source:
         visible = visible.narrowed(Q(location__source__name=source))
         if not visible.images().exists():
-            raise Invalid(f'There is no source "{source}" with pictures.')
+            raise Invalid('There is no source "{source}" with pictures.', source=source)
     has_closed = bool(common.filters) and visible.images().exclude(pk__in=common.images()).exists()
     if has_closed and source:
         vocabulary.notes.append("This source is in a closed collection, but everybody will see the categories' names.")

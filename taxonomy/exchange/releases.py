@@ -61,11 +61,13 @@ def create(actor: User, name: str, note: str = "") -> Release:
 
 def snapshot(actor: User, name: str) -> Snapshot:
     if not (release := listed(actor).filter(key=fold(one_line(name, "The release", LONGEST_NAME))).first()):
-        raise NotFound(f'There is no release called "{name}".')
+        raise NotFound('There is no release called "{name}".', name=name)
     try:
         head = next(_lines(release))
     except FileNotFoundError as error:
-        raise Unavailable(f"The release's file, {release.file.name}, is missing. Restore it from a backup.") from error
+        raise Unavailable(
+            "The release's file, {name}, is missing. Restore it from a backup.", name=release.file.name
+        ) from error
 
     def pictures() -> Iterator[Picture]:
         next(lines := _lines(release))

@@ -20,7 +20,11 @@ class Selection:
             raise Invalid("The least confidence must be between 0 and 1.")
         ids = {pk for pk, concept in whole.concepts.items() if self.proposed or concept.status == APPROVED}
         if unknown := sorted(set(self.categories) - ids):
-            raise Invalid(f"There is no {'' if self.proposed else 'approved '}category {unknown[0]} to export.")
+            raise Invalid(
+                "There is no {value}category {unknown} to export.",
+                value="" if self.proposed else "approved ",
+                unknown=unknown[0],
+            )
         return narrowed(whole, set(self.categories) or ids, lambda _, filing: self._admits(filing))
 
     def _admits(self, filing: Filing) -> bool:

@@ -5,6 +5,7 @@ import uuid
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
 
 from cbvir.library.models import Image
 from feedback.models import Session
@@ -75,11 +76,11 @@ class Membership(models.Model):
     class Origin(models.IntegerChoices):
         """From the weakest. A link that no curator approved is a guess, so what it passes up is at best predicted."""
 
-        SEEDED = 0, "Suggested by its name"
-        PREDICTED = 1, "Predicted"
-        VOTED = 2, "Voted"
-        IMPORTED = 3, "Imported"
-        CURATOR = 4, "Added by a curator"
+        SEEDED = 0, _("Suggested by its name")
+        PREDICTED = 1, _("Predicted")
+        VOTED = 2, _("Voted")
+        IMPORTED = 3, _("Imported")
+        CURATOR = 4, _("Added by a curator")
 
     category = models.ForeignKey(Category, models.CASCADE, related_name="memberships", db_index=False)
     image = models.ForeignKey(Image, models.CASCADE, related_name="memberships")

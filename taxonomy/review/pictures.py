@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from django.utils.translation import gettext as _
 
 from cbvir.library.models import Image
 from cbvir.library.scope import Scope
@@ -25,18 +26,27 @@ class Exhibit(NamedTuple):
 def of(proposal: Proposal, scope: Scope) -> list[Exhibit]:
     category, other = proposal.category, proposal.other
     if proposal.kind == "members":
-        found = [("doubtful", "In doubt", in_doubt(category, scope)), ("sure", "Confirmed", _sure(category, scope))]
+        found = [
+            ("doubtful", _("In doubt"), in_doubt(category, scope)),
+            ("sure", _("Confirmed"), _sure(category, scope)),
+        ]
     elif proposal.kind == "split":
         moved = split_off(category, scope)
-        found = [("stays", "Would stay", _typical(category, scope, moved)), ("moves", "Would move", moved[:IN_A_ROW])]
+        found = [
+            ("stays", _("Would stay"), _typical(category, scope, moved)),
+            ("moves", _("Would move"), moved[:IN_A_ROW]),
+        ]
     else:
         typical = _typical(category, scope)
         own = queries.memberships_in(scope).filter(category=category).exclude(image__in=typical)
         borderline = list(own.order_by("confidence", "origin", "image").values_list("image", flat=True)[:IN_A_ROW])
-        found = [("typical", f"Typical of “{category}”", typical), ("borderline", "Borderline", borderline)]
+        found = [
+            ("typical", _("Typical of “{name}”").format(name=category), typical),
+            ("borderline", _("Borderline"), borderline),
+        ]
         if other:
             theirs = _typical(other, scope, typical) or _typical(other, scope)
-            found.insert(1, ("other", f"Typical of “{other}”", theirs))
+            found.insert(1, ("other", _("Typical of “{name}”").format(name=other), theirs))
     return [Exhibit(role, title, scope.in_order(ids)) for role, title, ids in found if ids]
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import networkx as nx
 from django.db.models import Count, QuerySet
+from django.utils.translation import gettext as _
 
 from cbvir.accounts.models import Role, User
 from cbvir.errors import Conflict
@@ -41,13 +42,13 @@ class Proposal:
     @property
     def question(self) -> str:
         return {
-            "new": f"Is “{self.category}” a category?",
-            "merge": f"Merge “{self.category}” into “{self.other}”?",
-            "split": f"Split “{self.category}” in two?",
-            "parent": f"Put “{self.category}” under “{self.other}”?",
-            "name": f"Rename “{self.category}” to “{self.name}”?",
-            "members": f"Do these belong in “{self.category}”?",
-        }[self.kind]
+            "new": _("Is “{category}” a category?"),
+            "merge": _("Merge “{category}” into “{other}”?"),
+            "split": _("Split “{category}” in two?"),
+            "parent": _("Put “{category}” under “{other}”?"),
+            "name": _("Rename “{category}” to “{name}”?"),
+            "members": _("Do these belong in “{category}”?"),
+        }[self.kind].format(category=self.category, other=self.other, name=self.name)
 
 
 def queue(actor: User) -> list[Proposal]:

@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -137,8 +138,11 @@ def save(request: PageRequest, session_id: int) -> HttpResponse:
     session = turns.own_session(request.user, session_id)
     actions.save_as(request.user, session, request.POST.get("name", ""))
     is_hidden = preferences.get("proposals") == "hidden" and not request.user.has(Role.CURATOR)
-    when = "once a curator approves it" if is_hidden else "in a moment"
-    messages.success(request, f"Saved. “{session.label}” will be under Categories {when}.")
+    if is_hidden:
+        saved = gettext("Saved. “{name}” will be under Categories once a curator approves it.")
+    else:
+        saved = gettext("Saved. “{name}” will be under Categories in a moment.")
+    messages.success(request, saved.format(name=session.label))
     return redirect("feedback:session", session_id)
 
 

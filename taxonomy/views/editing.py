@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -27,9 +28,10 @@ CANDIDATES = 120
 def done(request: PageRequest, decision: Decision | None, *otherwise: Any) -> HttpResponse:
     """Says what was decided, and goes to the form's `next` or to the view `otherwise`."""
     if decision:
-        messages.success(request, f"{'Undone: ' if decision.undone else ''}{decisions.described(decision)['summary']}.")
+        said = _("Undone: {summary}.") if decision.undone else "{summary}."
+        messages.success(request, said.format(summary=decisions.described(decision)["summary"]))
     else:
-        messages.info(request, "Nothing changed.")
+        messages.info(request, _("Nothing changed."))
     following = request.POST.get("next", "")
     is_ours = following.startswith("/") and url_has_allowed_host_and_scheme(following, None)
     return redirect(following) if is_ours else redirect(*otherwise)

@@ -27,7 +27,9 @@ def table(page, heading):
 
 def own_commands():
     ours = ("cbvir", "search", "feedback", "taxonomy")
-    return {name: app for name, app in get_commands().items() if app.partition(".")[0] in ours}
+    commands = {name: app for name, app in get_commands().items() if app.partition(".")[0] in ours}
+    del commands["makemessages"]  # Django's own, for developers
+    return commands
 
 
 def test_the_help_lists_every_command():

@@ -35,7 +35,7 @@ LONGEST = 10_000
 def named(name: str) -> str:
     if field := FIELD_OF_COLUMN.get(name.lower()):
         return field
-    raise Invalid(f"There is no field {name[:100]!a}. There are: {', '.join(LABELS)}.")
+    raise Invalid("There is no field {name!a}. There are: {names}.", name=name[:100], names=", ".join(LABELS))
 
 
 def given_in(cells: Mapping[str, str]) -> dict[str, str]:
@@ -43,7 +43,9 @@ def given_in(cells: Mapping[str, str]) -> dict[str, str]:
     given: dict[str, str] = {}
     for column, cell in cells.items():
         if cell and (field := FIELD_OF_COLUMN.get(column)) and given.setdefault(field, cell) != cell:
-            raise Invalid(f"The columns {column} and {field} mean the same, and differ. Keep one.")
+            raise Invalid(
+                "The columns {column} and {field} mean the same, and differ. Keep one.", column=column, field=field
+            )
     return given
 
 

@@ -49,7 +49,11 @@ def publish(actor: User, correction_id: int) -> Correction:
             )
             if clash := correction.changes.filter(Exists(newer)).first():
                 label = fields.LABELS[clash.field].lower()
-                raise Conflict(f"The {label} of {clash.image.name} was corrected meanwhile. Preview yours again.")
+                raise Conflict(
+                    "The {label} of {name} was corrected meanwhile. Preview yours again.",
+                    label=label,
+                    name=clash.image.name,
+                )
             correction.made, correction.time = revision, timezone.now()
         _turn(actor, correction, State.STANDING, revision)
     applying.catch_up()
@@ -109,7 +113,7 @@ def one(actor: User, correction_id: int) -> Correction:
     own_drafts = Correction.objects.filter(state=State.DRAFT, actor=actor.pk)
     if found := listed(actor).filter(pk=correction_id).first() or own_drafts.filter(pk=correction_id).first():
         return found
-    raise NotFound(f"There is no correction {correction_id}.")
+    raise NotFound("There is no correction {correction_id}.", correction_id=correction_id)
 
 
 def described(actor: User, corrections: list[Correction]) -> list[dict[str, Any]]:

@@ -63,7 +63,11 @@ class Plan:
             self.changes.append(Planned(image.pk, image.path, name, before, after, value is None))
             self.characters += len(before) + len(after)
         if len(self.changes) > MOST_CHANGES or self.characters > MOST_CHARACTERS:
-            raise Invalid(f"One correction holds up to {MOST_CHANGES:,} changes and {MOST_CHARACTERS:,} characters.")
+            raise Invalid(
+                "One correction holds up to {most_changes:,} changes and {most_characters:,} characters.",
+                most_changes=MOST_CHANGES,
+                most_characters=MOST_CHARACTERS,
+            )
 
     def summary(self) -> dict[str, int]:
         return {"images": len({change.image for change in self.changes}), "changes": len(self.changes)}
@@ -76,11 +80,16 @@ def of_values(actor: User, selection: Selection, values: Values, expected: Mappi
     wanted = {name: None if value is None else fields.checked(name, value) for name, value in wanted.items()}
     seen = {fields.named(name): value for name, value in (expected or {}).items()}
     if not wanted:
-        raise Invalid(f"Name a field to correct: {', '.join(fields.LABELS)}.")
+        raise Invalid("Name a field to correct: {names}.", names=", ".join(fields.LABELS))
     for image in _loaded(_selected(scope, selection)):
         for name, value in seen.items():
             if fields.tidied(name, value) != fields.tidied(name, now := fields.shown(image, name)):
-                raise Conflict(f'The {fields.LABELS[name].lower()} of {image.name} has meanwhile become "{now}".')
+                raise Conflict(
+                    'The {labels} of {name} has meanwhile become "{now}".',
+                    labels=fields.LABELS[name].lower(),
+                    name=image.name,
+                    now=now,
+                )
         for name, wish in wanted.items():
             plan.wish(image, name, wish)
     return plan
@@ -95,7 +104,9 @@ def of_replacement(actor: User, selection: Selection, name: str, old: str, new: 
     for image in _loaded(_selected(scope, selection)):
         if old in (before := fields.shown(image, name)):
             if before.count(old) * len(new) > fields.LONGEST:
-                raise Invalid(f"The text of {image.name} would pass {fields.LONGEST:,} characters.")
+                raise Invalid(
+                    "The text of {name} would pass {longest:,} characters.", name=image.name, longest=fields.LONGEST
+                )
             plan.wish(image, name, fields.checked(name, before.replace(old, new)))
     return plan
 
@@ -124,14 +135,16 @@ def _selected(scope: Scope, selection: Selection) -> QuerySet[Image]:
     if not (selection.images or selection.source or folder or words or selection.everything):
         raise Invalid("Say which pictures: by id, source, folder or words, or all of them.")
     if len(selection.images) > MOST_IDS or len(words) > 100:
-        raise Invalid(f"Choose by up to {MOST_IDS:,} ids and 100 words. A table can name more pictures.")
+        raise Invalid(
+            "Choose by up to {most_ids:,} ids and 100 words. A table can name more pictures.", most_ids=MOST_IDS
+        )
     images = scope.images().filter(paths.below(folder, "location__path"), *(Q(words__contains=f" {w} ") for w in words))
     if selection.source:
         images = images.filter(location__source__name__iexact=selection.source)
     if selection.images:
         known = scope.images().filter(pk__in=selection.images).values_list("pk", flat=True)
         if unknown := set(selection.images) - set(known):
-            raise Invalid(f"There is no image {min(unknown)}.")
+            raise Invalid("There is no image {unknown}.", unknown=min(unknown))
         images = images.filter(pk__in=selection.images)
     if not images.exists():
         raise Invalid("No picture fits that choice.")

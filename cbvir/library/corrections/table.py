@@ -32,20 +32,26 @@ def wishes_in(file: Path | IO[bytes], scope: Scope) -> Wishes:
     if not (key := next((column for column in keys if column in table.columns), None)):
         raise Invalid("The table needs a column named image, with paths or ids, or one named reference.")
     if not set(table.columns) & set(fields.FIELD_OF_COLUMN) - {key}:
-        raise Invalid(f"The table has no column to correct from. These are read: {', '.join(fields.LABELS)}.")
+        raise Invalid(
+            "The table has no column to correct from. These are read: {names}.", names=", ".join(fields.LABELS)
+        )
     find = ImageFinder(scope).find if key in IMAGE_COLUMNS else _ReferenceFinder(scope).find
     wishes: Wishes = defaultdict(dict)
     faults = []
     for row in table.rows:
         try:
             if not row.cells[key]:
-                raise Invalid(f"The {key} is blank.")
+                raise Invalid("The {key} is blank.", key=key)
             image = find(row.cells[key], row.cells.get("source", ""))
             for name, cell in fields.given_in(row.cells | {key: ""}).items():
                 value = SPECIAL[cell.lower()] if cell.lower() in SPECIAL else fields.checked(name, cell)
                 earlier, number = wishes[image].setdefault(name, (value, row.number))
                 if earlier != value:
-                    raise Invalid(f"Row {number} gives the same image another {fields.LABELS[name].lower()}.")
+                    raise Invalid(
+                        "Row {number} gives the same image another {labels}.",
+                        number=number,
+                        labels=fields.LABELS[name].lower(),
+                    )
         except Invalid as fault:
             faults.append(f"Row {row.number}: {fault}")
             if len(faults) == MOST_FAULTS:
@@ -65,5 +71,9 @@ class _ReferenceFinder:
     def find(self, cell: str, source: str) -> int:
         found = [pk for pk, name in self._images.get(cell.casefold(), []) if source.casefold() in ("", name)]
         if len(found) != 1:
-            raise Invalid(f'{len(found)} images have the reference "{cell}". Name it in a column called image.')
+            raise Invalid(
+                '{count} images have the reference "{cell}". Name it in a column called image.',
+                count=len(found),
+                cell=cell,
+            )
         return found[0]

@@ -41,7 +41,7 @@ def _plan(request: PageRequest, form: BulkForm) -> planning.Plan | None:
     if form.is_bound or request.method != "POST":
         return form.plan() if form.is_valid() else None
     if not (file := request.FILES.get("file")):
-        raise Invalid(_("Choose a table."))
+        raise Invalid("Choose a table.")
     return planning.of_table(request.user, file, file.name or "")
 
 

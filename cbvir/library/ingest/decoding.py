@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext_noop
 
 from cbvir import leases, revisions
 from cbvir.errors import Unavailable
@@ -17,7 +18,7 @@ REPLACED = Failure("The file changed while it was being read. The next rescan ta
 
 
 class Decoding:
-    title = "Making thumbnails"
+    title = gettext_noop("Making thumbnails")
 
     def pending(self) -> int:
         return _waiting().count()

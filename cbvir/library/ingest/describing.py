@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from django.db import transaction
+from django.utils.translation import gettext_noop
 
 from cbvir import leases, revisions
 from cbvir.celery import wake
@@ -22,7 +23,7 @@ BATCHES = {Step.CHANGED: 100, Step.NEW: 200, Step.UNSURE: 32}
 
 
 class Describing:
-    title = "Reading names and captions"
+    title = gettext_noop("Reading names and captions")
 
     def pending(self) -> int:
         return identity.waiting().count()

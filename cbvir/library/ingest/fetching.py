@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.db.models import F, Min, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from cbvir import leases
 from cbvir.celery import wake
@@ -20,7 +21,7 @@ SOON = timedelta(minutes=2)  # a command waits this long for a server, and leave
 
 
 class Fetching:
-    title = "Fetching remote pictures"
+    title = gettext_noop("Fetching remote pictures")
 
     def pending(self) -> int:
         return _due_catalogues().count() + _wanted().filter(fetch_at__lte=timezone.now() + SOON).count()

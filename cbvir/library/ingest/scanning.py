@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from cbvir import leases
 from cbvir.celery import wake
@@ -26,7 +27,7 @@ KEPT = "Nothing in it was changed."
 
 
 class Scanning:
-    title = "Looking for files"
+    title = gettext_noop("Looking for files")
 
     def pending(self) -> int:
         return turns.awaiting_scan().count()

@@ -55,11 +55,15 @@ def add_urls(
     actor.require(Role.ADMIN)
     hosts, name = _hosts(allowed_hosts), one_line(name, "The name", sources.LONGEST_NAME)
     if not 0 < len(pictures) <= catalogue.MOST_PICTURES:
-        raise Invalid(f"Give from 1 to {catalogue.MOST_PICTURES:,} addresses. There are {len(pictures):,}.")
+        raise Invalid(
+            "Give from 1 to {most_pictures:,} addresses. There are {count:,}.",
+            most_pictures=catalogue.MOST_PICTURES,
+            count=len(pictures),
+        )
     with transaction.atomic():
         source = Source.objects.filter(name=name).first() or Source(name=name, kind=REMOTE)
         if source.kind != REMOTE or source.root:
-            raise Conflict(f"{name} is already the name of a source that is not a list of addresses.")
+            raise Conflict("{name} is already the name of a source that is not a list of addresses.", name=name)
         _saved(actor, source, collection, hosts)
     catalogue.store(source, pictures)
     turns.ask_for_scan(Source.objects.filter(pk=source.pk))
@@ -72,7 +76,7 @@ def allow_hosts(actor: User, source: Source, allowed_hosts: Sequence[str]) -> No
     actor.require(Role.ADMIN)
     hosts = _hosts(allowed_hosts)
     if not Remote.objects.filter(source=source).update(allowed_hosts=hosts):
-        raise Invalid(f"{source.name} is not a remote source.")
+        raise Invalid("{name} is not a remote source.", name=source.name)
     log.record(actor, "source.hosts_allowed", source, hosts=hosts)
     sources.rescan(actor, source)
 
@@ -92,7 +96,7 @@ def pictures_in_file(file: Path) -> list[Picture]:
         with file.open(encoding="utf-8-sig") as lines:
             return pictures_in_lines(lines)
     except (OSError, UnicodeError) as error:
-        raise Invalid(f"{file} cannot be read as UTF-8 text: {error}") from error
+        raise Invalid("{file} cannot be read as UTF-8 text: {error}", file=file, error=error) from error
 
 
 def _picture(place: str, text: str, facts: dict[str, str]) -> Picture:
@@ -122,8 +126,10 @@ def _saved(actor: User, source: Source, collection: Collection | None, hosts: li
 
 def _hosts(names: Sequence[str]) -> list[str]:
     if len(names) > MOST_HOSTS:
-        raise Invalid(f"At most {MOST_HOSTS} hosts can be allowed.")
+        raise Invalid("At most {most_hosts} hosts can be allowed.", most_hosts=MOST_HOSTS)
     for name in names:
         if not re.fullmatch(r"([\w.-]{1,253}|\[[0-9a-fA-F:.]{2,45}\])(:[0-9]{1,5})?", name):
-            raise Invalid(f"{name[:100]!a} is not a host. Write it like images.example or images.example:8182.")
+            raise Invalid(
+                "{name!a} is not a host. Write it like images.example or images.example:8182.", name=name[:100]
+            )
     return sorted({name.lower() for name in names})

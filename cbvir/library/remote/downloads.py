@@ -8,6 +8,7 @@ from django import forms
 from django.db import transaction
 from django.utils import timezone
 from django.utils.http import parse_http_date_safe
+from django.utils.translation import gettext_lazy
 
 from cbvir import preferences
 from cbvir.children import CHILD_FAILURES, Children
@@ -30,8 +31,8 @@ preferences.declare(
         initial=2,
         min_value=0.1,
         max_value=1000,
-        label="Requests a second to a remote server",
-        help_text="The most that any one server is asked for.",
+        label=gettext_lazy("Requests a second to a remote server"),
+        help_text=gettext_lazy("The most that any one server is asked for."),
     ),
 )
 

@@ -27,7 +27,10 @@ def read(file: IO[bytes], name: str, format: str = "", language: str = "en") -> 
     format = format or _format_of(name)
     data = file.read(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:
-        raise Invalid(f"A vocabulary may have {MOST_BYTES // 10**6} MB. Import the part that the pictures need.")
+        raise Invalid(
+            "A vocabulary may have {most_bytes} MB. Import the part that the pictures need.",
+            most_bytes=MOST_BYTES // 10**6,
+        )
     if format == "table":
         return table.read(data)
     if format == "lightroom":
@@ -37,11 +40,13 @@ def read(file: IO[bytes], name: str, format: str = "", language: str = "en") -> 
     try:
         return _rdf_reader.submit(skos.read, data, format, language).result()
     except CHILD_FAILURES as error:
-        raise Invalid(f"The file needs more than {SECONDS} seconds, or too much memory, to be read.") from error
+        raise Invalid(
+            "The file needs more than {seconds} seconds, or too much memory, to be read.", seconds=SECONDS
+        ) from error
 
 
 def _format_of(name: str) -> str:
     for format, suffixes in SUFFIXES.items():
         if PurePath(name).suffix.lower() in suffixes:
             return format
-    raise Invalid(f"The file's name does not tell its format. Choose one of: {', '.join(SUFFIXES)}.")
+    raise Invalid("The file's name does not tell its format. Choose one of: {names}.", names=", ".join(SUFFIXES))

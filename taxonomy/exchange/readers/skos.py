@@ -59,7 +59,7 @@ def _parse(data: bytes, format: str) -> Graph:
         raise
     except Exception as error:  # rdflib's parsers raise errors of every kind
         reason = " ".join(str(error).replace(BASE, "").split())[:200].encode(errors="replace").decode()
-        raise Invalid(f"The file is not valid {SYNTAXES[format]}: {reason}") from error
+        raise Invalid("The file is not valid {syntaxes}: {reason}", syntaxes=SYNTAXES[format], reason=reason) from error
     return graph
 
 

@@ -38,7 +38,11 @@ def _rows(data: bytes) -> list[Row]:
         raise Invalid("The header has no column named name.")
     for own in ("name", "parent"):
         if len(found[own]) > 1:
-            raise Invalid(f"The columns {' and '.join(found[own])} both give the {own}. Rename or remove one.")
+            raise Invalid(
+                "The columns {names} both give the {own}. Rename or remove one.",
+                names=" and ".join(found[own]),
+                own=own,
+            )
     return [
         Row(row.number, {own: row.cells[names[0]] if names else "" for own, names in found.items()})
         for row in table.rows
@@ -51,7 +55,7 @@ def _add(vocabulary: Vocabulary, cells: dict[str, str]) -> str:
     if cells["id"] and len(levels) == 1:
         term = vocabulary.add(key := f"\t{cells['id']}", levels[0])
         if fold(term.name) != fold(levels[0]):
-            raise Invalid(f'"{term.name}" has the same id.')
+            raise Invalid('"{name}" has the same id.', name=term.name)
     else:
         term = vocabulary.terms[key := vocabulary.add_path(levels)]
     _describe(term, cells)
@@ -60,7 +64,9 @@ def _add(vocabulary: Vocabulary, cells: dict[str, str]) -> str:
 
 def _describe(term: Term, cells: dict[str, str]) -> None:
     if term.description and cells["description"] not in ("", term.description):
-        raise Invalid(f'An earlier row describes "{term.name}" differently. If they are two, give each an id.')
+        raise Invalid(
+            'An earlier row describes "{name}" differently. If they are two, give each an id.', name=term.name
+        )
     term.description = term.description or cells["description"]
     term.synonyms += re.split(r"[;|\r\n]", cells["synonyms"])
     # An id such as "A:1" has the form of a URI, and means something else in the next table.
@@ -91,9 +97,11 @@ class _Parents:
         if key_of(levels) in self._vocabulary.terms:
             return key_of(levels)
         if found:
-            raise Invalid(f'Several categories are called "{text}". Give the parent\'s id, or its path with |.')
+            raise Invalid(
+                'Several categories are called "{text}". Give the parent\'s id, or its path with |.', text=text
+            )
         if self._by_id:
-            raise Invalid(f'No row has the id or the name "{text[:200]}".')
+            raise Invalid('No row has the id or the name "{text}".', text=text[:200])
         key = self._vocabulary.add_path(levels)
         self._vocabulary.notes.append(f'The parent "{text}" has no row of its own. Check its spelling.')
         return key

@@ -34,7 +34,10 @@ class Vocabulary:
     def add(self, key: str, name: str) -> Term:
         if key not in self.terms:
             if len(self.terms) == MOST_TERMS:
-                raise Invalid(f"One import may bring {MOST_TERMS:,} categories. Take the part that the pictures need.")
+                raise Invalid(
+                    "One import may bring {most_terms:,} categories. Take the part that the pictures need.",
+                    most_terms=MOST_TERMS,
+                )
             self.terms[key] = Term(one_line(name, "The name", LONGEST_NAME))
         return self.terms[key]
 
@@ -53,7 +56,7 @@ class Vocabulary:
             order = list(TopologicalSorter({key: term.parents for key, term in self.terms.items()}).static_order())
         except CycleError as error:
             path = " > ".join(self.terms[key].name for key in error.args[1][: MOST_LEVELS + 1])
-            raise Invalid(f"A category would lie under itself: {path}.") from error
+            raise Invalid("A category would lie under itself: {path}.", path=path) from error
         depths: dict[str, int] = {}
         for key in order:
             depths[key] = 1 + max((depths[parent] for parent in self.terms[key].parents), default=0)
@@ -78,7 +81,7 @@ def text_of(data: bytes) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise Invalid(f"Line {line} is not UTF-8. Save the file as UTF-8.") from error
+        raise Invalid("Line {line} is not UTF-8. Save the file as UTF-8.", line=line) from error
 
 
 @contextmanager
@@ -91,4 +94,6 @@ def located(place: str) -> Iterator[None]:
 
 
 def _too_deep(name: str) -> Invalid:
-    return Invalid(f'"{name[:LONGEST_NAME]}" lies more than {MOST_LEVELS} levels deep.')
+    return Invalid(
+        '"{name}" lies more than {most_levels} levels deep.', name=name[:LONGEST_NAME], most_levels=MOST_LEVELS
+    )

@@ -1,0 +1,9 @@
+from django.core.management.commands import makemessages
+
+REFUSALS = ("Refusal", "Invalid", "Forbidden", "NotFound", "Conflict", "Unavailable", "TooLarge", "Mistake")
+
+
+class Command(makemessages.Command):
+    """Django's command, which also collects the sentences of refusals."""
+
+    xgettext_options = [*makemessages.Command.xgettext_options, *(f"--keyword={name}" for name in REFUSALS)]
