@@ -120,7 +120,6 @@ class Endpoint(views.APIView):
     content_negotiation_class = AlwaysJson
     throttle_classes = [throttles.PerToken]
     http_method_names = ["get", "head", "post", "put", "patch", "delete"]
-    role = Role.VIEWER  # for a method without `call`
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
@@ -131,7 +130,7 @@ class Endpoint(views.APIView):
         check_address(request._request, kwargs)
 
     def declaration(self, method: str) -> Call:
-        return getattr(getattr(self, method.lower()), "call", None) or Call(self.role, {}, None, None)
+        return getattr(self, method.lower()).call
 
     @property
     def actor(self) -> User:

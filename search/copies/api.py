@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from rest_framework import serializers
@@ -5,11 +6,20 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from cbvir.accounts.models import Role
-from cbvir.api import Endpoint, Pages, Strict, id_field
+from cbvir.api import Endpoint, Strict, call, id_field
 from cbvir.errors import Invalid
 from cbvir.library.scope import scope_for
+from cbvir.openapi.shapes import IMAGE_PATH, Paged, Shape
 from search.copies import groups, ruling
 from search.models import Ruling
+
+FILE = Shape("DuplicateFile", IMAGE_PATH, source=str, width=int, height=int, format=str, size=int)
+GROUP = Shape("Duplicates", kind=tuple(groups.KINDS), size=int, images=[FILE])
+RULING = Shape("DuplicatesRuling", id=int, kind=tuple(Ruling.Kind.values), kept=int | None, images=[int], time=datetime)
+
+
+class OfKind(Strict):
+    kind = serializers.ChoiceField(list(groups.KINDS), allow_blank=True, default="")
 
 
 class RulingBody(Strict):
@@ -24,29 +34,35 @@ def _ruling(row: Ruling) -> dict[str, Any]:
 
 
 class Copies(Endpoint):
+    @call(Role.VIEWER, Paged(IMAGE_PATH))
     def get(self, request: Request, image_id: int) -> Response:
+        """The other files of the same picture, the best first."""
         scope = scope_for(self.actor)
         copies = groups.copies_of([scope.image(image_id).pk], scope).get(image_id, [])
         return self.paged(copies, lambda image: {"id": image.pk, "path": image.path})
 
 
 class Groups(Endpoint):
-    role = Role.CURATOR
-
+    @call(Role.CURATOR, Paged(GROUP), query=OfKind)
     def get(self, request: Request) -> Response:
-        scope, pages = scope_for(self.actor), Pages()
-        rows: Any = pages.paginate_queryset(groups.open_groups(scope, request.GET.get("kind", "")), request)
-        return pages.get_paginated_response([group.as_json() for group in groups.described(rows, scope)])
+        """The groups of duplicates that no ruling has settled."""
+        scope = scope_for(self.actor)
+        return self.paged_together(
+            groups.open_groups(scope, self.query()["kind"]),
+            lambda rows: (group.as_json() for group in groups.described(rows, scope)),
+        )
 
 
 class Rulings(Endpoint):
-    role = Role.CURATOR
-
+    @call(Role.CURATOR, Paged(RULING))
     def get(self, request: Request) -> Response:
+        """The rulings on duplicates, the latest first."""
         return self.paged(groups.rulings(scope_for(self.actor)).prefetch_related("images"), _ruling)
 
+    @call(Role.CURATOR, RULING, 201, body=RulingBody)
     def post(self, request: Request) -> Response:
-        body = self.body(RulingBody)
+        """Keep one of a group and hide the others, or dismiss the group."""
+        body = self.body()
         if (body["kind"] == Ruling.Kind.KEPT) != ("kept" in body):
             raise Invalid("`kept` names the image to keep, and goes with the kind `kept` alone.")
         if "kept" in body:
@@ -56,6 +72,8 @@ class Rulings(Endpoint):
 
 
 class OneRuling(Endpoint):
+    @call(Role.CURATOR)
     def delete(self, request: Request, number: int) -> Response:
+        """Undo a ruling."""
         ruling.undo(self.actor, number)
         return Response(status=204)

@@ -4,7 +4,8 @@ from rest_framework.response import Response
 
 from cbvir.accounts import access
 from cbvir.accounts.models import Collection, Role
-from cbvir.api import Endpoint, Strict
+from cbvir.api import Endpoint, Strict, call
+from cbvir.openapi.shapes import Paged, Shape
 from search.regions import building
 
 
@@ -13,15 +14,15 @@ class SwitchBody(Strict):
 
 
 class Indexes(Endpoint):
-    role = Role.ADMIN
-
+    @call(Role.ADMIN, Paged(Shape("RegionIndex", id=int, name=str, on=bool, images=int, indexed=int)))
     def get(self, request: Request) -> Response:
+        """For each collection, whether it has an index of regions, and how far that has come."""
         return self.paged(building.states(self.actor), dict)
 
 
 class OneIndex(Endpoint):
-    role = Role.ADMIN
-
+    @call(Role.ADMIN, body=SwitchBody)
     def put(self, request: Request, collection: int) -> Response:
-        building.turn(self.actor, access.numbered(Collection, collection), on=self.body(SwitchBody)["on"])
+        """Turn a collection's index of regions on or off."""
+        building.turn(self.actor, access.numbered(Collection, collection), on=self.body()["on"])
         return Response(status=204)

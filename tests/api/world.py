@@ -13,6 +13,7 @@ from cbvir.library.models import Image, Source
 from cbvir.library.scope import scope_for
 from feedback.models import Mark
 from feedback.sessions import actions, uploads
+from feedback.shortlists import keeping, saved, sharing
 from search import browsing
 from search.copies import ruling
 from taxonomy import decisions
@@ -73,6 +74,8 @@ def build(folder):
         "collection_name": "Library",
         "invitation": invitations.invite(OPERATOR, Role.VIEWER).split("/")[-2],
     }
+    shared, _ = keeping.keep(insiders[1], "For a client", [seen["image"]])
+    seen["share"] = sharing.share(insiders[1], shared.pk)[1].split("/")[-2]
     unseen |= {"asked": subjects[2][-1], "word": "hushkeyword", "collection_name": vault.name}
     unseen |= _belongings(insiders[0], unseen, everywhere, "hushown")
     names = {role: unseen | seen | _belongings(user, seen, everywhere, "mine") for role, user in users.items()}
@@ -127,7 +130,14 @@ def _belongings(user, around, campaign, text):
     first = actions.start(user, {"text": text, "examples": [around["member"]], "page_size": 4})
     shown = actions.answer(user, first.session, 1, dict.fromkeys(first.image_ids, Mark.Value.YES), None)
     tokens.issue(user, user, text)
+    shortlist, _ = keeping.keep(user, text, [around["image"]])
+    role, user.role = user.role, Role.MEMBER  # a viewer may have links from before a change of role
+    link, _ = sharing.share(user, shortlist.pk, label=text)
+    user.role = role
     own = {
+        "shortlist": shortlist.pk,
+        "link": link.pk,
+        "saved": saved.save(user, shown.session_id, text).pk,
         "session": shown.session_id,
         "marked": first.image_ids[0],
         "hit": shown.image_ids[0],
