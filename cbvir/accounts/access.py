@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Model, QuerySet
 
 from cbvir import log, revisions
+from cbvir.accounts import people
 from cbvir.accounts.models import NAME_LENGTH, Collection, Group, Role, User
 from cbvir.accounts.signals import access_changed
 from cbvir.errors import Conflict, Invalid, NotFound
@@ -36,7 +37,7 @@ def save_group(actor: User, group: Group, *, name: str | None = None, members: S
     actor.require(Role.ADMIN)
     _save_as(group, name)
     if members is not None:
-        group.members.set(_all_of(User.objects.filter(is_erased=False), members))
+        group.members.set(_all_of(people.everybody(), members))
     log.record(actor, "group.saved", group, members=sorted(group.members.values_list("pk", flat=True)))
     return group
 

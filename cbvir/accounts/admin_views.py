@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from cbvir.accounts import access, invitations, people
-from cbvir.accounts.models import Collection, Group, Role, User
+from cbvir.accounts.models import Collection, Group, Role
 from cbvir.errors import Invalid
 from cbvir.library.models import Source
 from cbvir.pages import PageRequest, number_from, numbers_from
@@ -20,7 +20,7 @@ from cbvir.pages import PageRequest, number_from, numbers_from
 def everybody(request: PageRequest) -> HttpResponse:
     request.user.require(Role.ADMIN)
     link = invitations.invite(request.user, _role(request)) if request.POST else None
-    page = Paginator(User.objects.filter(is_erased=False).order_by("key"), 100).get_page(request.GET.get("page"))
+    page = Paginator(people.everybody(), 100).get_page(request.GET.get("page"))
     context = {"roles": Role.choices, "link": link, "page": page, "only_here": not settings.PUBLIC_URL}
     return render(request, "accounts/people.html", context)
 
@@ -51,7 +51,7 @@ def collections(request: PageRequest) -> HttpResponse:
         "collections": [*Collection.objects.prefetch_related("groups", "sources").order_by("pk"), None],
         "groups": [*Group.objects.prefetch_related("members").order_by("name"), None],
         "sources": Source.objects.order_by("name"),
-        "people": User.objects.filter(is_erased=False).order_by("key"),
+        "people": people.everybody(),
     }
     return render(request, "accounts/collections.html", context)
 

@@ -117,7 +117,7 @@ class People(Endpoint):
     @call(Role.ADMIN, Paged(PERSON))
     def get(self, request: Request) -> Response:
         """Everybody."""
-        return self.paged(User.objects.filter(is_erased=False).order_by("key"), _person)
+        return self.paged(people.everybody(), _person)
 
     @call(Role.ADMIN, PERSON, 201, body=NewPersonBody)
     def post(self, request: Request) -> Response:

@@ -1,16 +1,26 @@
 """Adding, changing and erasing people."""
 
 import secrets
+from collections.abc import Callable
 
 from axes.models import AccessAttempt
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from cbvir import log
 from cbvir.accounts.models import NAME_LENGTH, Invitation, Role, User, name_key
 from cbvir.accounts.signals import person_erased
 from cbvir.errors import Conflict, NotFound
 from cbvir.text import one_line
+
+# Each gives the ids of users that stand for something else, such as a model's predictions. Higher rooms add theirs.
+NOT_PEOPLE: list[Callable[[], list[int]]] = []
+
+
+def everybody() -> QuerySet[User]:
+    return (
+        User.objects.filter(is_erased=False).exclude(pk__in=[pk for ids in NOT_PEOPLE for pk in ids()]).order_by("key")
+    )
 
 
 def named(name: str) -> User:
@@ -20,7 +30,7 @@ def named(name: str) -> User:
 
 
 def numbered(user_id: int) -> User:
-    if user := User.objects.filter(pk=user_id, is_erased=False).first():
+    if user := everybody().filter(pk=user_id).first():
         return user
     raise NotFound("There is no person {user_id}.", user_id=user_id)
 

@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from cbvir.accounts.models import User
-from feedback.models import Goal, Session
+from feedback.models import Session
 from taxonomy import queries
 from taxonomy.campaigns import audits, running, subjects
 
@@ -53,7 +53,7 @@ class StartForm(SettingsForm):
 
     def __init__(self, actor: User, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        own = Session.objects.filter(user=actor, import_digest="").exclude(goal=Goal.ONE_OF).order_by("-pk")
+        own = Session.objects.searches_of(actor).filter(import_digest="").order_by("-pk")
         _offer(self, "category", _categories(actor))
         _offer(self, "search", [(search.pk, str(search)) for search in own[:RECENT_SEARCHES]])
         self.actor = actor

@@ -4,7 +4,7 @@ import typer
 from django_typer.management import command
 
 from cbvir.accounts import invitations, people, tokens
-from cbvir.accounts.models import OPERATOR, Role, User
+from cbvir.accounts.models import OPERATOR, Role
 from cbvir.commands import ProductCommand, emit, say
 from cbvir.errors import Invalid
 
@@ -15,7 +15,7 @@ class Command(ProductCommand):
     @command(name="list")
     def everybody(self) -> None:
         """Print each person's name and role."""
-        for user in User.objects.filter(is_erased=False).order_by("key"):
+        for user in people.everybody():
             emit(f"{user.name}\t{user.role}" + ("" if user.is_active else "\tdeactivated"))
 
     @command()
