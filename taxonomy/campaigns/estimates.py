@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from django.db.models import Max
 
-from cbvir import leases, revisions
+from cbvir import leases
 from cbvir.errors import Unavailable
-from cbvir.library.models import LIBRARY_REVISION
 from cbvir.library.scope import Scope
 from feedback.models import Session
 from search import index, recipes
@@ -56,8 +55,11 @@ def renew(campaign: Campaign) -> Estimate:
 
 
 def _basis(campaign: Campaign) -> list[Any]:
+    from taxonomy.campaigns import labelling
+
     marks = Session.objects.filter(question=campaign.question).aggregate(last=Max("revision"))["last"]
-    return [campaign.clock, campaign.target, marks, revisions.current(LIBRARY_REVISION), recipes.active_model().pk]
+    images = labelling.stamp(campaign, index.embeddings(Scope()))
+    return [campaign.clock, campaign.target, marks, images, recipes.active_model().pk]
 
 
 def _of_labelling(campaign: Campaign) -> Contents:

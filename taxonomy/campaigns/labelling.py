@@ -1,6 +1,7 @@
 """Hands a campaign's images and marks to the mathematics."""
 
 import functools
+import zlib
 from uuid import UUID
 
 import numpy as np
@@ -21,6 +22,11 @@ def rows_of(campaign: Campaign) -> Rows:
     rows = [(image, *owners[pk], OF_MARK[value]) for image, pk, value in marks.iterator(20_000) if pk in owners]
     images, users, labels, votes = np.array(rows, np.int64).reshape(-1, 4).T
     return Rows(images, users, labels, votes.astype(np.int8))
+
+
+def stamp(campaign: Campaign, space: Space) -> int:
+    """Changes when one of its images goes missing or comes back, and not with the rest of the library."""
+    return zlib.crc32(space.holds(campaign.subject.array("ids")).tobytes())
 
 
 def label(campaign: Campaign, space: Space) -> Labelling | None:

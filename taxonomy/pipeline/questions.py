@@ -12,6 +12,7 @@ from taxonomy.campaigns import labelling
 from taxonomy.campaigns.models import QUESTION_PREFIX, Campaign
 from taxonomy.consensus.base import Consensus, Finding
 from taxonomy.consensus.one_of import file_images
+from taxonomy.consensus.one_of.filer import Filer
 from taxonomy.pipeline.searches import Search
 
 Question = tuple[Search, ...]
@@ -22,6 +23,8 @@ class Answer:
     findings: dict[str, Finding]  # by anchor
     trust: Mapping[int, float]
     settled: Ids  # images on which a campaign's people gave a firm answer
+    filer: Filer | None = None  # a campaign's, which holds for as long as its `labelling.stamp` does
+    stamp: int = 0
 
 
 class Panel:
@@ -38,11 +41,14 @@ class Panel:
         A direct answer outranks what came before it: an image that a campaign's people put elsewhere leaves the
         crowd's finding for that category, and those of files and earlier campaigns.
         """
-        known, overruled = self._answers if space is self._space else {}, self._overruled
+        before, overruled = self._answers, self._overruled
+        known = before if self._space and (space is self._space or np.array_equal(space.ids, self._space.ids)) else {}
         campaigns = {campaign.question: campaign for campaign in Campaign.objects.order_by("pk")}
         rank = {question: position for position, question in enumerate(campaigns)}
         asked = sorted(gather(s for s in searches.values() if s.question), key=lambda q: rank.get(q[0].question, -1))
-        self._answers = {q: known.get(q) or _answer(q, campaigns.get(q[0].question), space) for q in asked}
+        self._answers = {
+            q: known.get(q) or _answer(q, campaigns.get(q[0].question), space, before.get(q)) for q in asked
+        }
         self._space, self._overruled = space, {}
 
         findings, places, trust = list(found.findings), defaultdict(list), dict[int, float]()
@@ -77,17 +83,24 @@ def gather(searches: Iterable[Search]) -> list[Question]:
     ]
 
 
-def _answer(question: Question, campaign: Campaign | None, space: Space) -> Answer:
+def _answer(question: Question, campaign: Campaign | None, space: Space, before: Answer | None) -> Answer:
+    """`before` is the answer to the same marks, before the library changed."""
     if campaign is None:
         return _of_files(question, space)
-    if not (found := labelling.label(campaign, space)):
+    stamp = labelling.stamp(campaign, space)
+    if before and before.filer and before.stamp == stamp:
+        filer = before.filer
+    elif found := labelling.label(campaign, space):
+        filer = Filer(found)
+    else:
         return Answer({}, {}, NO_IDS)
-    filing = found.filing(NO_IDS if campaign.is_audit else space.ids[space.ids > campaign.subject.facts["newest"]])
+    newcomers = NO_IDS if campaign.is_audit else space.ids[space.ids > campaign.subject.facts["newest"]]
+    filing = filer.filing(newcomers, space)
     anchor_of = {search.label: search.ballot.anchor or "" for search in question}
     findings = {
         anchor_of[label]: f for label, f in zip(campaign.labels, filing.findings, strict=True) if label in anchor_of
     }
-    return Answer(_backed(findings, question), filing.trust, found.pool.ids[found.answered > 0])
+    return Answer(_backed(findings, question), filing.trust, filer.settled, filer, stamp)
 
 
 def _of_files(question: Question, space: Space) -> Answer:

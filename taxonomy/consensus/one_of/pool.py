@@ -8,12 +8,8 @@ import numpy as np
 from feedback.votes import UNSURE, Votes
 from search.space import Ids, Mask, Space, Vectors
 from taxonomy.consensus.one_of.answers import Answers
-from taxonomy.consensus.one_of.filing import Filed, Filing, admit, filing_of, nothing_filed
 from taxonomy.consensus.one_of.fitting import NOWHERE, Fit, fit
 from taxonomy.consensus.one_of.looks import Looks, in_chunks
-
-# A best guess that is more likely wrong than right is no member of a category.
-LIKELY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,15 +67,6 @@ class Labelling:
     answers: Answers
     fitted: Fit | None
     models: int
-
-    def filing(self, newcomers: Ids) -> Filing:
-        """`newcomers` are outside the pool, and go through the reject filter."""
-        if not self.fitted:
-            return nothing_filed(self.label_count)
-        label = np.where((self.answered > 0) | (self.confidence > LIKELY), self.label, NOWHERE)
-        admitted = admit(newcomers, self.pool.looks, self.answers, self.fitted, self.models)
-        parts = [Filed(self.pool.ids, label, self.confidence), admitted]
-        return filing_of(parts, self.answers, self.fitted, self.label_count)
 
 
 def label_pool(pool: Pool, rows: Rows, label_count: int, models: Ids) -> Labelling:
