@@ -2,6 +2,7 @@
 
 from cbvir import leases
 from taxonomy import seeding, votes
+from taxonomy.decisions import filling
 from taxonomy.naming import by_looks, evidence, renewing
 from taxonomy.pipeline import settling
 from taxonomy.review import examining
@@ -12,6 +13,7 @@ def are_waiting() -> bool:
         by_looks.unnamed().exists()
         or renewing.outdated(evidence.Common()).exists()
         or votes.are_waiting()
+        or filling.waiting().exists()
         or settling.unsettled().exists()
         or examining.waiting().exists()
         or seeding.are_waiting()
@@ -23,6 +25,7 @@ def finish() -> None:
     with leases.exclusive("chores under way", wait=True):
         is_busy = True
         while is_busy:
+            filling.finish()
             settling.settle_the_rest()
             if votes.are_waiting():
                 votes.catch_up()

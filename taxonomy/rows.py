@@ -1,5 +1,6 @@
 """Reading and writing many rows that are keyed by category and image."""
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
@@ -13,6 +14,8 @@ Row = TypeVar("Row", bound=Model)
 Item = TypeVar("Item")
 
 MOST_PARAMETERS = 5000
+# SQLite has no queue of writers: one that waits tries again every 0.1 s, and must find a gap.
+PAUSE_SECONDS = 0.11
 
 
 def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
@@ -20,6 +23,14 @@ def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     remaining = iter(items)
     while batch := list(islice(remaining, MOST_PARAMETERS)):
         yield batch
+
+
+def in_turns(parts: Iterable[Item]) -> Iterator[Item]:
+    """For a loop with a transaction in each step. Other writers get their turn between the steps."""
+    for number, part in enumerate(parts):
+        if number and connection.vendor == "sqlite" and not connection.in_atomic_block:
+            time.sleep(PAUSE_SECONDS)
+        yield part
 
 
 def about(rows: QuerySet[Row], images: Ids | None, *columns: str) -> list[tuple[Any, ...]]:

@@ -4,7 +4,7 @@ Naming a label is a yes in its session. "None of these" is a no in each session,
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from django.utils import timezone
 
@@ -16,9 +16,25 @@ from feedback.models import Goal, Mark, Session
 from taxonomy import decisions
 from taxonomy.campaigns.models import UNDECIDED, Campaign, Choice
 from taxonomy.models import Category, Poll
-from taxonomy.rows import batches
+from taxonomy.rows import MOST_PARAMETERS, batches
 
-MOST_MARKS = 1_000_000
+MOST_MARKS = 100_000  # in one transaction, for which every other writer on SQLite waits
+
+
+def in_parts(campaign: Campaign, answers: Mapping[int, int]) -> Iterator[dict[int, int]]:
+    """Each makes few enough marks for a short transaction."""
+    part, size = dict[int, int](), 0
+    for image, answer in answers.items():
+        part[image], size = answer, size + _marks_made(campaign, answer)
+        if size >= MOST_PARAMETERS:
+            yield part
+            part, size = {}, 0
+    if part:
+        yield part
+
+
+def _marks_made(campaign: Campaign, answer: int) -> int:
+    return 1 if 0 <= answer < len(campaign.labels) else len(campaign.labels)
 
 
 def withdraw(actor: User, campaign: Campaign, voter: User, images: Collection[int]) -> dict[int, int]:
@@ -36,7 +52,7 @@ def withdraw(actor: User, campaign: Campaign, voter: User, images: Collection[in
 def give(actor: User, campaign: Campaign, voter: User, answers: Mapping[int, int]) -> dict[int, int]:
     """Returns the voter's earlier answers that these replace."""
     count, now = len(campaign.labels), timezone.now()
-    if sum(1 if 0 <= answer < count else count for answer in answers.values()) > MOST_MARKS:
+    if sum(_marks_made(campaign, answer) for answer in answers.values()) > MOST_MARKS:
         raise Invalid("These answers make more than {most_marks:,} marks. Send them in parts.", most_marks=MOST_MARKS)
     replaced = withdraw(actor, campaign, voter, answers)
     values: dict[int, dict[int, str]] = defaultdict(dict)

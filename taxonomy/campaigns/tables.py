@@ -16,6 +16,7 @@ from cbvir.text import one_line
 from feedback.models import Session
 from taxonomy.campaigns import answering, marks
 from taxonomy.campaigns.models import Campaign, ModelVoter
+from taxonomy.rows import in_turns
 
 MODEL_SUFFIX = " (model)"
 MOST_MODELS = 10
@@ -58,9 +59,11 @@ def answer(actor: User, campaign: Campaign, file: Path | IO[bytes]) -> int:
     return len(answers)
 
 
-@transaction.atomic
 def predict(actor: User, campaign: Campaign, model: str, words: dict[int, str]) -> int:
-    """Records a model's predictions as one more voter's. Returns how many were about the campaign's images."""
+    """Records a model's predictions as one more voter's. Returns how many were about the campaign's images.
+
+    All are checked first. Each stands by itself, so they are written a part at a time.
+    """
     actor.require(Role.CURATOR)
     if campaign.is_audit:
         raise Invalid("An audit takes people's answers only.")
@@ -69,14 +72,14 @@ def predict(actor: User, campaign: Campaign, model: str, words: dict[int, str]) 
     if not answers:
         raise Invalid("None of the predictions is about one of this campaign's images.")
     answering.require_asked_about(actor, campaign, answers)
-    voter = _voter(actor, model)
-    marks.give(actor, campaign, voter, answers)
-    if (
-        Session.objects.filter(question=campaign.question, user__in=ModelVoter.ids()).values("user").distinct().count()
-        > MOST_MODELS
-    ):
-        raise Invalid("A campaign can have {most_models} models at most.", most_models=MOST_MODELS)
-    log.record(actor, "campaign.predicted", campaign, voter=voter.pk, predictions=len(answers))
+    for part in in_turns(marks.in_parts(campaign, answers)):
+        with transaction.atomic():
+            voter = _voter(actor, model)
+            marks.give(actor, campaign, voter, part)
+            models = Session.objects.filter(question=campaign.question, user__in=ModelVoter.ids())
+            if models.values("user").distinct().count() > MOST_MODELS:
+                raise Invalid("A campaign can have {most_models} models at most.", most_models=MOST_MODELS)
+            log.record(actor, "campaign.predicted", campaign, voter=voter.pk, predictions=len(part))
     return len(answers)
 
 

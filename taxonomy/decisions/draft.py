@@ -13,7 +13,7 @@ from cbvir.celery import wake
 from cbvir.errors import Conflict, Invalid, NotFound
 from cbvir.library.scope import scope_for
 from taxonomy import anchors, queries, rows
-from taxonomy.decisions import binding, cells
+from taxonomy.decisions import binding, cells, filling
 from taxonomy.models import Category, Decision, Link, Placement
 from taxonomy.pipeline import hierarchy, settling
 
@@ -27,6 +27,7 @@ class Draft:
     def __init__(self, actor: User) -> None:
         actor.require(Role.CURATOR)
         settling.lock()
+        filling.finish()
         self.actor = actor
         self.decision = Decision.objects.create(actor_id=actor.pk)
         self.involved: set[int] = set()
@@ -53,18 +54,7 @@ class Draft:
         return category
 
     def images(self, ids: Collection[int]) -> list[int]:
-        """Refuses any that the curator cannot see."""
-        wanted, scope = sorted(set(ids)), scope_for(self.actor)
-        if len(wanted) > MOST_IMAGES:
-            raise Invalid(
-                "That is {count:,} images, and one decision can hold {most_images:,}.",
-                count=len(wanted),
-                most_images=MOST_IMAGES,
-            )
-        for batch in rows.batches(wanted):
-            if unknown := set(batch).difference(scope.images().filter(pk__in=batch).values_list("pk", flat=True)):
-                raise NotFound("There is no image {unknown}.", unknown=min(unknown))
-        return wanted
+        return checked_images(self.actor, ids)
 
     def add(self, *categories: Category) -> None:
         """Saves new categories as approved. Each takes its name as its anchor, unless another has."""
@@ -120,6 +110,21 @@ class Draft:
         log.record(self.actor, f"decision.{action}", decision, summary=summary, **changes)
         conclude(self.actor, touched)
         return decision
+
+
+def checked_images(actor: User, ids: Collection[int]) -> list[int]:
+    """Refuses any that the curator cannot see."""
+    wanted, scope = sorted(set(ids)), scope_for(actor)
+    if len(wanted) > MOST_IMAGES:
+        raise Invalid(
+            "That is {count:,} images, and one decision can hold {most_images:,}.",
+            count=len(wanted),
+            most_images=MOST_IMAGES,
+        )
+    for batch in rows.batches(wanted):
+        if unknown := set(batch).difference(scope.images().filter(pk__in=batch).values_list("pk", flat=True)):
+            raise NotFound("There is no image {unknown}.", unknown=min(unknown))
+    return wanted
 
 
 def conclude(actor: User, touched: settling.Touched) -> None:

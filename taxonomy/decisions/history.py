@@ -11,7 +11,7 @@ from cbvir.accounts.models import OPERATOR, Role, User
 from cbvir.errors import Conflict, NotFound
 from cbvir.library.scope import scope_for
 from taxonomy import queries
-from taxonomy.decisions import binding, cells
+from taxonomy.decisions import binding, cells, filling
 from taxonomy.decisions.draft import conclude
 from taxonomy.models import Category, Decision
 from taxonomy.pipeline import settling
@@ -44,6 +44,7 @@ def undo(actor: User, decision_id: int) -> Decision:
     """Any decision can be undone, unless a later one that stands has changed the same thing or builds on it."""
     actor.require(Role.CURATOR)
     settling.lock()
+    filling.finish()
     if not (decision := history(actor).filter(pk=decision_id).first()):
         raise NotFound("There is no decision {decision_id}.", decision_id=decision_id)
     if decision.undone:

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 import networkx as nx
 from django.db import transaction
 
-from cbvir.accounts.models import User
+from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid
 from cbvir.text import fold, one_line
 from taxonomy import merges, proposal_keys, queries
-from taxonomy.decisions import texts
-from taxonomy.decisions.draft import MOST_IMAGES, Draft
+from taxonomy.decisions import filling, texts
+from taxonomy.decisions.draft import MOST_IMAGES, Draft, checked_images
 from taxonomy.models import Category, Decision, Dismissal
 
 MOST_ENTRIES = 50_000
@@ -43,10 +43,9 @@ class Outcome:
     decision: Decision | None = None
 
 
-@transaction.atomic
 def import_categories(actor: User, entries: Sequence[Entry], source: str, *, dry_run: bool = False) -> Outcome:
     """All or nothing, and a second time changes nothing. `source` completes "Imported 12 categories from ..."."""
-    draft, outcome = Draft(actor), Outcome()
+    actor.require(Role.CURATOR)
     ordered = _checked(entries)
     if (count := sum(len(entry.images) for entry in ordered)) > MOST_IMAGES:
         raise Invalid(
@@ -54,7 +53,15 @@ def import_categories(actor: User, entries: Sequence[Entry], source: str, *, dry
             count=count,
             most_images=MOST_IMAGES,
         )
-    draft.images({image for entry in ordered for image in entry.images})
+    checked_images(actor, {image for entry in ordered for image in entry.images})
+    outcome = _decide(actor, ordered, one_line(source, "The source", 500), dry_run)
+    filling.finish()
+    return outcome
+
+
+@transaction.atomic
+def _decide(actor: User, ordered: Sequence[Entry], source: str, dry_run: bool) -> Outcome:
+    draft, outcome = Draft(actor), Outcome()
     dismissed = set(Dismissal.objects.values_list("key", flat=True))
     existing = _match(draft, ordered, dismissed)
     outcome.left_out = [key for key, category in existing.items() if not category.is_shown]
@@ -74,6 +81,7 @@ def import_categories(actor: User, entries: Sequence[Entry], source: str, *, dry
     outcome.ids = {key: one.pk for key, one in existing.items() if one.is_shown} | {k: c.pk for k, c in new.items()}
 
     placed: dict[int, set[int]] = {}
+    members: dict[int, set[int]] = defaultdict(set)
     for entry in (entry for entry in ordered if entry.key in outcome.ids):
         pk = outcome.ids[entry.key]
         parents = {outcome.ids[key] for key in entry.parents if key in outcome.ids} - {pk}
@@ -93,15 +101,16 @@ def import_categories(actor: User, entries: Sequence[Entry], source: str, *, dry
                 draft.place(pk, placed[pk])
             (outcome.updated if changes or is_moved or images else outcome.unchanged).append(entry.key)
         if images:
-            draft.rule(pk, images, True, is_imported=True)
+            draft.involved.add(pk)
+            members[pk] |= images
             outcome.members += len(images)
 
-    source = one_line(source, "The source", 500)
     if dry_run:
         draft.rehearse()
     elif changed := len(outcome.created) + len(outcome.updated):
         noun = "category" if changed == 1 else "categories"
-        outcome.decision = draft.commit("imported", f"Imported {changed:,} {noun} from {source}")
+        outcome.decision = draft.commit(filling.DONE, f"Imported {changed:,} {noun} from {source}")
+        filling.promise(outcome.decision, members)
     if not outcome.decision:
         transaction.set_rollback(True)
     return outcome

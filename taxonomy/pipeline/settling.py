@@ -115,7 +115,7 @@ def unsettled() -> QuerySet[Category]:
 
 
 def settle_the_rest() -> None:
-    while unsettled().exists():
+    for _ in rows.in_turns(iter(unsettled().exists, False)):
         with transaction.atomic():
             lock()
             batch = list(unsettled().order_by("-pk").values_list("pk", flat=True)[:MOST_CATEGORIES])

@@ -9,12 +9,14 @@ from django.core.management import call_command
 from cbvir.accounts.models import OPERATOR, Collection, Group
 from cbvir.accounts.signals import person_erased
 from cbvir.errors import Invalid
-from cbvir.library.models import Image, Source
+from cbvir.library.models import LIBRARY_REVISION, Image, Source
 from cbvir.models import Event
+from cbvir.revisions import advance
 from feedback import standing
 from feedback.models import Mark, Session
 from taxonomy import decisions
-from taxonomy.campaigns.models import Campaign
+from taxonomy.campaigns import labelling, marks
+from taxonomy.campaigns.models import Campaign, ModelVoter
 from taxonomy.models import Category, Contributor
 from taxonomy.pipeline import run
 from tests.support import searching
@@ -150,6 +152,45 @@ def test_a_model_counts_as_far_as_people_bear_it_out(subjects, curator):
     assert sum(row["state"] == "answered" for row in labels.values()) == len(asked) < 120
     assert members_of("Ames") == {image for image in images if donor[image] == "Ames"}
     assert Contributor.objects.count() == 1
+
+
+def test_a_model_is_no_person_and_answering_is_no_search(subjects, truth, person, api):
+    admin = api(person("ada", "admin"))
+    url = start(admin, ["cat", "dog"])
+    admin.post(f"{url}predictions/", {"model": "net", "answers": listed(truth)})
+    assert answer_grid(admin, url, truth.get)
+    assert [user["name"] for user in admin.get("/api/v1/users/").json()["results"]] == ["ada"]
+    assert admin.patch(f"/api/v1/users/{ModelVoter.ids()[0]}/", {"role": "admin"}).status_code == 404
+    assert admin.get("/api/v1/sessions/").json()["count"] == 0
+
+
+def test_predictions_in_many_parts_replace_the_earlier_ones(subjects, truth, curator, monkeypatch):
+    monkeypatch.setattr(marks, "MOST_PARAMETERS", 50)
+    url = start(curator, ["cat", "dog"])
+    for said in (dict.fromkeys(truth, "dog"), truth):
+        assert curator.post(f"{url}predictions/", {"model": "net", "answers": listed(said)}).json() == {"recorded": 240}
+    yeses = Mark.objects.filter(value="yes").values_list("image", "session__label")
+    assert sorted(yeses) == sorted((image, word) for image, word in truth.items() if word != "none")
+    assert Event.objects.filter(action="campaign.predicted").count() > 8
+
+
+def test_a_campaign_is_fitted_again_only_when_its_own_images_change(subjects, truth, curator, monkeypatch):
+    url = start(curator, ["cat", "dog"])
+    answer_all([curator], url, truth.get)
+    assert members_of("dog") == set(subjects[1])
+    fits, fit = [], labelling.label_pool
+    monkeypatch.setattr(labelling, "label_pool", lambda *given: fits.append(1) or fit(*given))
+    for seed in (2, 3):
+        new = add_images(subject_vectors(1, 20, seed=seed))
+        assert len((filed := members_of("dog")) & set(new)) > 14
+        assert curator.get(url).json()["status"] == "sure"
+    assert not fits
+    run.rebuild(OPERATOR)
+    assert members_of("dog") == filed
+
+    Image.objects.filter(pk=subjects[1][0]).update(state=Image.State.MISSING, revision=advance(LIBRARY_REVISION))
+    assert subjects[1][0] not in members_of("dog")
+    assert len(fits) == 2
 
 
 def test_a_campaign_can_be_about_a_folder_or_a_search_and_takes_in_new_images(subjects, truth, curator):

@@ -4,9 +4,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from cbvir.accounts.models import OPERATOR
 from cbvir.errors import Conflict, Forbidden, Invalid, NotFound
 from feedback.models import Mark
-from taxonomy import decisions, standings, votes
+from taxonomy import decisions, rows, standings, votes
 from taxonomy.decisions import Entry
 from taxonomy.decisions.ruling import carry_over
 from taxonomy.models import Category, Decision, Membership
@@ -305,3 +306,29 @@ def test_rulings_on_hidden_copies_pass_to_the_kept_one_but_overrule_none_of_its_
     decisions.rule(cat, refuses.pk, remove=[kept])
     carry_over(cat, kept, [hidden])
     assert (members_of(gains), members_of(refuses)) == ({kept, hidden}, {hidden})
+
+
+@pytest.mark.parametrize("then", ["the worker", "a decision", "an undo"])
+def test_an_import_that_dies_among_its_members_is_completed(library, monkeypatch, then):
+    images = add_images(subject_vectors(0, 30))
+    entries = [Entry(1, "All"), Entry(2, "Some", parents=[1], images=images)]
+
+    def dying_after_one(parts):
+        yield next(parts)
+        raise SystemExit
+
+    with monkeypatch.context() as dying:
+        dying.setattr(rows, "MOST_PARAMETERS", 10)
+        dying.setattr(rows, "in_turns", dying_after_one)
+        with pytest.raises(SystemExit):
+            decisions.import_categories(OPERATOR, entries, "a list")
+    top, below = (Category.objects.get(given_name=name) for name in ("All", "Some"))
+    assert below.rulings.count() == 10
+
+    if then == "a decision":
+        decisions.rule(OPERATOR, below.pk, remove=[images.pop()])
+    elif then == "an undo":
+        decisions.undo(OPERATOR, below.decisions.get().pk)
+        images = []
+    run.finish()
+    assert set(members_of(top)) == set(members_of(below)) == set(images)
