@@ -239,7 +239,7 @@ class UploadBody(Strict):
 class Uploads(Endpoint):
     parser_classes = [MultiPartParser]
 
-    @call(Role.VIEWER, {"id": int, "url": str}, 201, body=UploadBody)
+    @call(Role.VIEWER, Shape("Example", id=int, url=str), 201, body=UploadBody)
     def post(self, request: Request) -> Response:
         """Send a picture to search with. It is not added to the library."""
         upload = uploads.add(self.actor, self.body()["file"])

@@ -38,7 +38,7 @@ class Clusters(Endpoint):
 
 
 class ClusterMembers(Endpoint):
-    @call(Role.VIEWER, Paged({"id": int}))
+    @call(Role.VIEWER, Paged(Shape("ClusterMember", id=int)))
     def get(self, request: Request, descriptor: str, medoid: int) -> Response:
         """A cluster's images, the most typical first."""
         members = browsing.cluster_members(scope_for(self.actor), descriptor, medoid)
