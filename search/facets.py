@@ -8,6 +8,7 @@ from django.db.models import Count, F, Max, Min, QuerySet
 from django.db.models import Value as Constant
 from django.db.models.functions import Left, StrIndex, Substr
 
+from cbvir.accounts.models import User
 from cbvir.library import paths
 from cbvir.library.models import Image
 from search.filters import ORIENTATIONS
@@ -21,7 +22,7 @@ class Value(NamedTuple):
     count: int  # type: ignore[assignment]
 
 
-Facet = Callable[[QuerySet[Image], int], list[Value]]
+Facet = Callable[[QuerySet[Image], int, User], list[Value]]  # the images, the most values to give, and their reader
 
 
 def _tally(images: QuerySet[Image], by: Any, most: int) -> list[tuple[Any, int]]:
@@ -29,7 +30,7 @@ def _tally(images: QuerySet[Image], by: Any, most: int) -> list[tuple[Any, int]]
     return [(value, count) for value, count in rows.order_by("-count", "facet")[: most + 2] if value][:most]
 
 
-def _folders(images: QuerySet[Image], most: int) -> list[Value]:
+def _folders(images: QuerySet[Image], most: int, reader: User) -> list[Value]:
     """At the first level at which the images part ways."""
     ends = images.aggregate(first=Min("location__path"), last=Max("location__path"))
     first, last = (set(paths.folders_of(end or "/")) for end in ends.values())
@@ -39,7 +40,7 @@ def _folders(images: QuerySet[Image], most: int) -> list[Value]:
     return [Value(f"/{shared}{name}", name.rstrip("/"), count) for name, count in counts]
 
 
-def _keywords(images: QuerySet[Image], most: int) -> list[Value]:
+def _keywords(images: QuerySet[Image], most: int, reader: User) -> list[Value]:
     counts: Counter[str] = Counter()
     for keywords in images.exclude(keywords=[]).values_list("keywords", flat=True).iterator():
         counts.update({term for keyword in keywords for term in keyword.split("|")})
@@ -47,10 +48,10 @@ def _keywords(images: QuerySet[Image], most: int) -> list[Value]:
 
 
 def _by(expression: Any) -> Facet:
-    return lambda images, most: [Value(str(v), str(v), count) for v, count in _tally(images, expression, most)]
+    return lambda images, most, _: [Value(str(v), str(v), count) for v, count in _tally(images, expression, most)]
 
 
-def _orientations(images: QuerySet[Image], most: int) -> list[Value]:
+def _orientations(images: QuerySet[Image], most: int, reader: User) -> list[Value]:
     counts = images.aggregate(**{name: Count("pk", filter=shape) for name, shape in ORIENTATIONS.items()})
     return [Value(name, name, count) for name, count in Counter(counts).most_common(most) if count]
 
@@ -65,6 +66,6 @@ FACETS: dict[str, Facet] = {
 }
 
 
-def of(images: QuerySet[Image]) -> dict[str, list[Value]]:
+def of(images: QuerySet[Image], reader: User) -> dict[str, list[Value]]:
     """The commonest values first."""
-    return {name: facet(images, MOST_VALUES) for name, facet in FACETS.items()}
+    return {name: facet(images, MOST_VALUES, reader) for name, facet in FACETS.items()}

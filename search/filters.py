@@ -10,6 +10,7 @@ from django.db.models import F, FloatField, Q
 from django.db.models.functions import Cast, Coalesce, Greatest
 from django.db.models.lookups import GreaterThanOrEqual, LessThan
 
+from cbvir.accounts.models import User
 from cbvir.errors import Invalid
 from cbvir.library.listing import NARROWERS
 from cbvir.library.scope import Scope
@@ -91,14 +92,15 @@ def _creator(value: str) -> Q:
     return Q(*(Q(words__contains=f" creator:{word} ") for word in words_of(value)[:10] or [""]))
 
 
-FILTERS: dict[str, Callable[[str], Q]] = {
-    "folder": _folder,
-    "keyword": _keyword,
-    "creator": _creator,
-    "date": lambda value: _compared(F("taken"), value, _period) & ~Q(taken=""),
-    "rating": lambda value: _compared(Coalesce("rating", 0), value, _stars),
-    "orientation": lambda value: ORIENTATIONS[value.lower()],
-    "size": _size,
+# Each takes a value and its reader.
+FILTERS: dict[str, Callable[[str, User], Q]] = {
+    "folder": lambda value, _: _folder(value),
+    "keyword": lambda value, _: _keyword(value),
+    "creator": lambda value, _: _creator(value),
+    "date": lambda value, _: _compared(F("taken"), value, _period) & ~Q(taken=""),
+    "rating": lambda value, _: _compared(Coalesce("rating", 0), value, _stars),
+    "orientation": lambda value, _: ORIENTATIONS[value.lower()],
+    "size": lambda value, _: _size(value),
 }
 EXAMPLES = {
     "date": "2021, 2021-06-30, 1990..1999 or >=2021-06",
@@ -108,13 +110,13 @@ EXAMPLES = {
 }
 
 
-def condition(name: str, value: str) -> Q:
+def condition(name: str, value: str, reader: User) -> Q:
     if name not in FILTERS:
         close = difflib.get_close_matches(name, FILTERS, 1)
         advice = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(FILTERS)}."
         raise Invalid("There is no filter {name!r}. {advice}", name=name, advice=advice)
     try:
-        return FILTERS[name](value)
+        return FILTERS[name](value, reader)
     except (ValueError, KeyError) as error:
         raise Invalid(
             "{value!r} is no {name}. Write it like {example}.",
@@ -124,15 +126,15 @@ def condition(name: str, value: str) -> Q:
         ) from error
 
 
-def in_address(query: Mapping[str, Any]) -> dict[str, Q]:
+def in_address(query: Mapping[str, Any], reader: User) -> dict[str, Q]:
     """The filters that the main grid's address names."""
     given = {name: one_line(query.get(name, ""), name, LONGEST_VALUE, required=False) for name in FILTERS}
-    return {name: condition(name, query[name]) for name, value in given.items() if value}
+    return {name: condition(name, query[name], reader) for name, value in given.items() if value}
 
 
 def apply(scope: Scope, filters: Mapping[str, str]) -> Scope:
     for name, value in filters.items():
-        scope = scope.narrowed(condition(name, value))
+        scope = scope.narrowed(condition(name, value, scope.reader))
     return scope
 
 

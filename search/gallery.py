@@ -15,7 +15,7 @@ SIMILAR = 9
 
 def grid_facets(request: PageRequest) -> HttpResponse:
     listing = Listing.asked(request.user, request.GET)
-    found = {name: values for name, values in facets.of(listing.images()).items() if values}
+    found = {name: values for name, values in facets.of(listing.images(), request.user).items() if values}
     return render(request, "search/grid_facets.html", {"facets": found, "listing": listing})
 
 

@@ -11,7 +11,7 @@ from cbvir import preferences
 from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid, NotFound
 from cbvir.library.models import Image
-from cbvir.library.scope import Scope, common_scope, scope_for
+from cbvir.library.scope import Scope, scope_for
 from cbvir.text import fold
 from search.facets import Value
 from search.space import Ids, Vectors
@@ -37,9 +37,9 @@ def visible(actor: User) -> Categories:
     return _within(_published_to(actor), scope_for(actor))
 
 
-def _published_to(actor: User | None) -> Categories:
-    """Whatever their members. None stands for anybody."""
-    if (actor and actor.has(Role.CURATOR)) or preferences.get("proposals") == "shown":
+def _published_to(actor: User) -> Categories:
+    """Whatever their members."""
+    if actor.has(Role.CURATOR) or preferences.get("proposals") == "shown":
         return Category.objects.shown()
     return Category.objects.filter(verdict=Category.Verdict.APPROVED)
 
@@ -123,32 +123,34 @@ def unfiled(actor: User) -> QuerySet[Image]:
     return scope_for(actor).listed().images().exclude(Exists(filing(actor)))
 
 
-def in_category(id_or_name: str) -> Q:
-    """The search filter. It is not told who asks, so it must not tell a hidden category from one that never was."""
-    if id_or_name.isdecimal() and Category.objects.filter(pk=int(id_or_name[:18])).exists():
-        found = [merges.heirs().get(int(id_or_name), int(id_or_name))]
-    else:
-        names, wanted = (
-            _published_to(None).values_list("pk", "given_name", "suggested_name", "synonyms"),
-            fold(id_or_name),
-        )
+def in_category(id_or_name: str, reader: User) -> Q:
+    """The search filter. A category that is hidden from the reader is like one that never was.
+
+    An unknown id matches nothing and is no error, so that a search outlives the category that it was narrowed to.
+    """
+    number, categories = int(id_or_name[:18]) if id_or_name.isdecimal() else None, visible(reader)
+    found = (
+        list(categories.filter(pk=merges.heirs().get(number, number)).values_list("pk", flat=True)) if number else []
+    )
+    if not found:
+        names, wanted = categories.values_list("pk", "given_name", "suggested_name", "synonyms"), fold(id_or_name)
         found = [pk for pk, given, suggested, rest in names if wanted in map(fold, [given or suggested, *rest])]
-        if not (found or common_scope().filters):
-            raise Invalid("There is no category {id_or_name!r}.", id_or_name=id_or_name)
-    own = Membership.objects.filter(category__in=found)
-    if not id_or_name.isdecimal() and common_scope().filters:
-        # Seeds in the open would give away the name of a category whose real members are hidden.
-        firm = Membership.objects.filter(category=OuterRef("category")).exclude(origin=Membership.Origin.SEEDED)
-        own = own.filter(~Q(origin=Membership.Origin.SEEDED) | ~Exists(firm))
-    return Q(pk__in=own.values("image"))
+    if not found and number is None:
+        raise Invalid("There is no category {id_or_name!r}.", id_or_name=id_or_name)
+    return Q(pk__in=Membership.objects.filter(category__in=found).values("image"))
 
 
-def among(images: QuerySet[Image], most: int) -> list[Value]:
-    """The search facet: the categories that hold most of these images. It is not told who asks either."""
-    own = _taught().filter(category__in=_published_to(None), image__in=images.values("pk"))
+def among(images: QuerySet[Image], most: int, reader: User) -> list[Value]:
+    """The search facet: the categories that hold most of these images, which the reader may see."""
+    own = _taught().filter(category__in=_published_to(reader), image__in=images.values("pk"))
     counts = list(own.values_list("category").annotate(count=Count("pk")).order_by("-count", "category")[:most])
     categories = Category.objects.in_bulk([pk for pk, _ in counts])
     return [Value(str(pk), categories[pk].name, count) for pk, count in counts]
+
+
+def published_among(ids: Collection[int], reader: User) -> set[int]:
+    """For categories that hold an image which the reader may see."""
+    return set(_published_to(reader).filter(pk__in=ids).values_list("pk", flat=True))
 
 
 def _taught() -> QuerySet[Membership]:

@@ -17,9 +17,9 @@ from search.facets import FACETS
 from search.filters import FILTERS
 from search.signals import duplicates_hidden
 from taxonomy.models import Membership, Ruling
-from taxonomy.queries import StoredCrowd, among, in_category
+from taxonomy.queries import StoredCrowd, among, in_category, published_among
 
-crowd.register(StoredCrowd())
+crowd.register(StoredCrowd(), published_among)
 FILTERS["category"] = in_category
 FACETS["category"] = among
 

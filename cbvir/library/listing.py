@@ -15,7 +15,7 @@ from cbvir.library.models import Image
 from cbvir.library.scope import Scope, scope_for
 
 # Each gives a condition for every parameter of the address that it knows. Higher rooms add theirs.
-NARROWERS: list[Callable[[QueryDict], dict[str, Q]]] = []
+NARROWERS: list[Callable[[QueryDict, User], dict[str, Q]]] = []
 
 ADDED = "added"
 # What each order sorts by, before the id, and whether it runs downwards. Pictures without a date always come last.
@@ -36,8 +36,8 @@ class Listing:
     def asked(cls, user: User, query: QueryDict) -> "Listing":
         if (order := query.get("order") or ADDED) not in ORDERS:
             raise Invalid("The order must be one of: {names}.", names=", ".join(ORDERS))
-        conditions = {name: condition for narrow in NARROWERS for name, condition in narrow(query).items()}
-        scope = Scope((*scope_for(user).listed().filters, *conditions.values()))
+        conditions = {name: condition for narrow in NARROWERS for name, condition in narrow(query, user).items()}
+        scope = scope_for(user).listed().narrowed(*conditions.values())
         return cls(scope, order, {name: str(query[name]) for name in conditions})
 
     @property

@@ -1,11 +1,11 @@
 """Who may see which images. Every query starts here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.db.models import Q, QuerySet
 
-from cbvir.accounts.models import Collection, Role, User
+from cbvir.accounts.models import OPERATOR, Collection, Role, User
 from cbvir.errors import NotFound
 from cbvir.library.models import Image, Source
 
@@ -18,12 +18,13 @@ class Scope:
     """The images that one person may see, narrowed by filters. With none, every image that is present."""
 
     filters: tuple[Q, ...] = ()
+    reader: User = field(default=OPERATOR, compare=False)  # for filters that name what not everybody may know of
 
-    def narrowed(self, condition: Q) -> "Scope":
-        return Scope((*self.filters, condition))
+    def narrowed(self, *conditions: Q) -> "Scope":
+        return Scope((*self.filters, *conditions), self.reader)
 
     def listed(self) -> "Scope":
-        return Scope((*self.filters, *(~hidden for hide in HIDDEN if (hidden := hide(self)))))
+        return self.narrowed(*(~hidden for hide in HIDDEN if (hidden := hide(self))))
 
     def images(self) -> QuerySet[Image]:
         return Image.objects.filter(*self.filters, state=Image.State.PRESENT)
@@ -40,7 +41,7 @@ class Scope:
 
 
 def scope_for(user: User) -> Scope:
-    return _without(hidden_collections(user))
+    return Scope(_without(hidden_collections(user)), user)
 
 
 def collections_for(user: User) -> QuerySet[Collection]:
@@ -56,9 +57,9 @@ def hidden_collections(user: User) -> QuerySet[Collection]:
 
 def common_scope() -> Scope:
     """What everybody may see. Whatever is shown to all alike, such as a suggested name, draws on this alone."""
-    return _without(Collection.objects.filter(is_open=False))
+    return Scope(_without(Collection.objects.filter(is_open=False)))
 
 
-def _without(collections: QuerySet[Collection]) -> Scope:
+def _without(collections: QuerySet[Collection]) -> tuple[Q, ...]:
     hidden = sorted(Source.objects.filter(collection__in=collections).values_list("pk", flat=True))
-    return Scope((~Q(location__source__in=hidden),) if hidden else ())
+    return (~Q(location__source__in=hidden),) if hidden else ()

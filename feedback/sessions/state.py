@@ -7,6 +7,7 @@ import numpy as np
 
 from cbvir.library.models import Image
 from cbvir.library.scope import scope_for
+from feedback import crowd
 from feedback.models import Round
 from search.copies import groups
 
@@ -35,6 +36,7 @@ def hits_of(shown: Round) -> list[Hit]:
     wanted = {image for hit in shown.page for image in (hit["id"], *hit["why"]["like"])}
     scope = scope_for(shown.session.user)
     images, copies = scope.images().select_related("location").in_bulk(wanted), groups.copies_of(shown.image_ids, scope)
+    known = crowd.known_to(scope.reader, {hit["why"]["category"] for hit in shown.page} - {None})
     likely = shown.outlook.get("likely")
     return [
         Hit(
@@ -43,7 +45,7 @@ def hits_of(shown: Round) -> list[Hit]:
             shown.draft.get(str(hit["id"])),
             None if likely is None else position < likely,
             [images[image] for image in hit["why"]["like"] if image in images],
-            hit["why"]["category"],
+            hit["why"]["category"] if hit["why"]["category"] in known else None,
             hit["why"]["named"],
             hit["box"],
             copies.get(hit["id"], []),

@@ -54,5 +54,6 @@ class Matches:
         return self.images.order_by(*by_date[order], "-pk").values_list("pk", flat=True)
 
     def as_json(self) -> dict[str, Any]:
-        divided = {name: [value._asdict() for value in values] for name, values in facets.of(self.images).items()}
+        found = facets.of(self.images, self._inquiry.scope.reader)
+        divided = {name: [value._asdict() for value in values] for name, values in found.items()}
         return {"matches": self.count, "capped": self.is_capped, "facets": divided}

@@ -6,6 +6,7 @@ from functools import reduce
 
 from django.db.models import Q
 
+from cbvir.accounts.models import User
 from cbvir.errors import Invalid
 from cbvir.library.scope import Scope
 from search import filters, words
@@ -28,7 +29,7 @@ class Typed:
         """Raises `Mistake`. The name of a file is never one, whatever signs it holds."""
         called = words.called(scope, text, MOST_CALLED)
         try:
-            typed = cls(_checked(language.branches(language.parse(text))), called)
+            typed = cls(_checked(language.branches(language.parse(text)), scope.reader), called)
             if not len(called) or not any(branch.conditions for branch in typed.branches):
                 return typed
         except Mistake:
@@ -44,36 +45,36 @@ class Typed:
     def narrow(self, scope: Scope) -> Scope:
         if not all(branch.conditions for branch in self.branches):
             return scope
-        return scope.narrowed(reduce(operator.or_, map(required_by, self.branches)))
+        return scope.narrowed(reduce(operator.or_, (required_by(branch, scope.reader) for branch in self.branches)))
 
 
-def required_by(branch: Branch) -> Q:
-    return Q(*map(_condition, branch.conditions))
+def required_by(branch: Branch, reader: User) -> Q:
+    return _condition(Both(branch.conditions), reader)
 
 
-def _condition(node: Node) -> Q:
+def _condition(node: Node, reader: User) -> Q:
     match node:
         case Word(text) | Phrase(text):
             return words.holding(text)
         case Field(name, value):
-            return _field(name, value)
+            return _field(name, value, reader)
         case Without(part):
-            return ~_condition(part)
+            return ~_condition(part, reader)
         case Both(parts):
-            return Q(*map(_condition, parts))
+            return Q(*(_condition(part, reader) for part in parts))
         case Either(parts):
-            return reduce(operator.or_, map(_condition, parts))
+            return reduce(operator.or_, (_condition(part, reader) for part in parts))
 
 
-def _field(name: str, value: str) -> Q:
+def _field(name: str, value: str, reader: User) -> Q:
     try:
-        return filters.condition(name, value)
+        return filters.condition(name, value, reader)
     except Invalid as error:
         advice = "" if name in filters.FILTERS else " To search for these words, put them in quotes."
         raise Mistake(f"{error}{advice}") from error
 
 
-def _checked(branches: list[Branch]) -> list[Branch]:
+def _checked(branches: list[Branch], reader: User) -> list[Branch]:
     for branch in branches:
         if _terms(Both(branch.conditions)) > MOST_CONDITIONS:
             raise Mistake(
@@ -88,7 +89,7 @@ def _checked(branches: list[Branch]) -> list[Branch]:
         for word in branch.words:
             if word.endswith(":") and word[:-1].lower() in filters.FILTERS:
                 raise Mistake('Put the value right after the colon, as in {word}value or {word}"two words".', word=word)
-        required_by(branch)
+        required_by(branch, reader)
     return branches
 
 

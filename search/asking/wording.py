@@ -48,7 +48,7 @@ class Wording:
     def _read(self, branch: Branch) -> Reading:
         scope, space, members = self._scope, self._space, None
         if branch.conditions and len(self._typed.branches) > 1:
-            scope = scope.narrowed(required_by(branch))
+            scope = scope.narrowed(required_by(branch, scope.reader))
             members = index.ids_of(scope)
             space = space.within(members)
         named = words.matches(scope, branch.text, self._most) if branch.words else words.ids_in(scope, self._most)

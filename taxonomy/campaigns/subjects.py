@@ -38,7 +38,7 @@ def space_about(actor: User, about: About) -> ExactSpace:
     scope = search_filters.apply(scope_for(actor), about.filters)
     scope = search_filters.apply(scope, {"folder": one_line(about.folder, "The folder", 4096, required=False)})
     if about.category:
-        scope = scope.narrowed(queries.in_category(str(queries.category(actor, about.category).pk)))
+        scope = scope.narrowed(queries.in_category(str(queries.category(actor, about.category).pk), actor))
     texts, liked = [one_line(about.text, "The search", words.LONGEST_QUERY, required=False)], NO_IDS
     if about.search:
         search = turns.own_session(actor, about.search)

@@ -74,7 +74,7 @@ def by_text(query):
     """What the query finds without the model."""
     found = set()
     for branch in Typed.read(query, Scope()).branches:
-        held = Scope().narrowed(required_by(branch)).images()
+        held = Scope().narrowed(required_by(branch, Scope().reader)).images()
         found |= {image.pk for image in (held.filter(words.holding_each(branch.text)) if branch.words else held)}
     return found
 

@@ -6,12 +6,15 @@ from django.test import Client
 from cbvir import preferences
 from cbvir.accounts.models import OPERATOR, Collection, Group
 from cbvir.accounts.signals import access_changed
+from cbvir.errors import Invalid
 from cbvir.library.models import Image, Source
 from cbvir.library.scope import scope_for
+from feedback.models import Round
 from search.facets import FACETS
 from search.filters import FILTERS
 from taxonomy import decisions
 from taxonomy.pipeline import run
+from tests.support import searching
 from tests.support.desk import all_mark, fresh, members_of
 from tests.support.rows import add_images, subject_vectors
 
@@ -118,5 +121,27 @@ def test_the_search_filter_and_facet_give_no_hidden_name_away(subjects, crowd):
     decisions.create(OPERATOR, SECRET, images=subjects[0][:2])
     known = decisions.create(OPERATOR, "Dogs", synonyms=["Hounds"], images=subjects[2][:3])
     images = scope_for(crowd[0]).images()
-    assert FACETS["category"](images, 5) == [(str(known.pk), "Dogs", 3)]
-    assert [images.filter(FILTERS["category"](name)).count() for name in ("hounds", SECRET, "Unheard")] == [3, 0, 0]
+    assert FACETS["category"](images, 5, crowd[0]) == [(str(known.pk), "Dogs", 3)]
+    assert images.filter(FILTERS["category"]("hounds", crowd[0])).count() == 3
+    for name in (SECRET, "Unheard"):
+        with pytest.raises(Invalid, match="There is no category"):
+            FILTERS["category"](name, crowd[0])
+
+
+@pytest.mark.parametrize("role", ["member", "curator"])
+def test_a_hidden_proposal_divides_searches_for_curators_alone(subjects, crowd, person, api, role):
+    preferences.change(OPERATOR, {"proposals": "hidden"})
+    proposal, client = all_mark(crowd, subjects, 3, label="Unheard"), api(person("reader", role))
+    size = len(members_of(proposal)) if role == "curator" else 0
+    for asked in ({"filters": {"category": str(proposal.pk)}}, {"text": f"category:{proposal.pk}"}):
+        assert len(searching.start(client, page_size=100, **asked)["page"]) == size
+    assert client.post("/api/v1/sessions/", {"text": "category:Unheard"}).status_code == (201 if size else 400)
+
+    state = searching.start(client, examples=subjects[3][:3], page_size=10)
+    shown = Round.objects.get(session=state["id"])
+    for hit in shown.page:  # as if looks alone would not have found it
+        hit["why"]["category"] = proposal.pk
+    shown.save()
+    reasons = {hit["why"]["category"] for hit in client.get(f"/api/v1/sessions/{state['id']}/").json()["page"]}
+    facet = client.get(f"/api/v1/sessions/{state['id']}/facets/").json()["facets"]["category"]
+    assert (reasons, [value["label"] for value in facet]) == (({proposal.pk}, ["Unheard"]) if size else ({None}, []))
