@@ -125,6 +125,22 @@ def test_a_table_by_path_or_by_reference(curator):
     assert (column("caption")[1], column("rights")[1]) == ("Harbor wall", "CC0")
 
 
+@pytest.mark.parametrize(
+    ("field", "present", "saved"),
+    [
+        ("reference", "007", "7"),
+        ("reference", "1923.10", "1923.1"),
+        ("reference", "123456789012345", "1.23457E+14"),
+        ("date", "1923-05", "1923-05-01"),
+    ],
+)
+def test_a_value_that_a_spreadsheet_rewrote_is_no_correction(curator, field, present, saved):
+    correct(curator, "a.jpg", **{field: present})
+    assert send_table(curator, f"image,{field}\na.jpg,{saved}\n").json()["error"]["message"].startswith("Row 2: ")
+    assert column(field)[0] == present
+    assert send_table(curator, f"image,{field}\na.jpg,1924\n").json()["changes"] == 1
+
+
 def test_a_table_is_all_or_nothing_and_names_its_faults(curator):
     rows = ["image,caption,date", "a.jpg,Fine,", "x.jpg,a,", "trips/b.jpg,b,01/02/1923", "a.jpg,Other,", ",c,"]
     message = send_table(curator, "\n".join(rows)).json()["error"]["message"]

@@ -118,7 +118,8 @@ def of_table(actor: User, file: Path | IO[bytes], origin: str) -> Plan:
     ids = list(wishes)
     for start in range(0, len(ids), BATCH):
         for image in _loaded(known_in(scope).filter(pk__in=ids[start : start + BATCH])):
-            for name, (value, _) in wishes[image.pk].items():
+            for name, (value, row) in wishes[image.pk].items():
+                table.refuse_mangled(fields.shown(image, name), value, row)
                 plan.wish(image, name, value)
     return plan
 

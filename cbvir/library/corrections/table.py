@@ -1,6 +1,8 @@
 """A table of corrections. A blank cell changes nothing. With no column for the image, its reference finds it."""
 
+import re
 from collections import defaultdict
+from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,6 +16,7 @@ from cbvir.tables import read_table, write_table
 MOST_FAULTS = 10
 IMAGE_COLUMNS = ("image", "path", "filename", "file_name", "file", "id")
 SPECIAL = {"[empty]": "", "[file]": None}
+NUMBER = re.compile(r"[+-]?\d+(\.\d+)?(E\+\d{1,3})?", re.ASCII)
 
 Wishes = dict[int, dict[str, tuple[str | None, int]]]  # by image and field: the value, and the row that gives it
 
@@ -59,6 +62,22 @@ def wishes_in(file: Path | IO[bytes], scope: Scope) -> Wishes:
     if faults:
         raise Invalid("\n".join([*faults, "Nothing was changed."]))
     return wishes
+
+
+def refuse_mangled(present: str, value: str | None, row: int) -> None:
+    """A spreadsheet saves the reference 007 as 7, 1923.10 as 1923.1, and the month 1923-05 as its first day."""
+    if not value or value == present:
+        return
+    are_numbers = NUMBER.fullmatch(present) and NUMBER.fullmatch(value)
+    is_same_number = are_numbers and ("E" in value or Decimal(value) == Decimal(present))
+    if is_same_number or (re.fullmatch(r"\d{4}-\d\d", present) and value == f"{present}-01"):
+        raise Invalid(
+            'Row {row}: "{value}" looks like "{present}" as a spreadsheet rewrites it. Open that column as text, or '
+            "remove it. If you do mean the change, make it without a table. Nothing was changed.",
+            row=row,
+            value=value,
+            present=present,
+        )
 
 
 class _ReferenceFinder:
