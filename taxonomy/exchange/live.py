@@ -13,7 +13,7 @@ from taxonomy.exchange.records import NO, UNSURE, Concept, Filing, Picture, Snap
 from taxonomy.models import Membership
 
 BATCH = 2000
-DETAILS = ("format", "title", "caption", "creator", "credit", "rights", "reference", "date", "keywords")
+DETAILS = ("format", "title", "caption", "creator", "credit", "rights", "reference", "date", "rating", "keywords")
 
 
 def snapshot(actor: User, *, with_non_members: bool = False) -> Snapshot:

@@ -14,6 +14,7 @@ from taxonomy.exchange.writers.markup import xml_text
 
 NAMESPACES = {
     "xmlns:dc": "http://purl.org/dc/elements/1.1/",
+    "xmlns:xmp": "http://ns.adobe.com/xap/1.0/",
     "xmlns:photoshop": "http://ns.adobe.com/photoshop/1.0/",
     "xmlns:lr": "http://ns.adobe.com/lightroom/1.0/",
     "xmlns:digiKam": "http://www.digikam.org/ns/1.0/",
@@ -27,6 +28,7 @@ DETAILS = {
     "credit": ("photoshop:Credit", ""),
     "date": ("photoshop:DateCreated", ""),
     "reference": ("dc:identifier", ""),
+    "rating": ("xmp:Rating", ""),
 }
 # Neither list can escape its separator, so one inside a name becomes a character that looks like it.
 BAR, SLASH = "\N{BROKEN BAR}", "\N{DIVISION SLASH}"
@@ -55,7 +57,7 @@ def _names(picture: Picture, folder: str, taken: set[str]) -> Iterator[str]:
 
 
 def packet(picture: Picture, categories: Iterable[Sequence[str]]) -> bytes:
-    """It repeats the picture's own keywords and captions, since reading a sidecar can replace them."""
+    """It repeats the picture's own keywords, captions and rating, since reading a sidecar can replace them."""
     own = map(levels_of, picture.details.get("keywords", []))
     paths = sorted({tuple(level.replace("|", BAR) for level in path) for path in (*categories, *own)})
     root = Element("x:xmpmeta", {"xmlns:x": "adobe:ns:meta/"})
@@ -66,7 +68,7 @@ def packet(picture: Picture, categories: Iterable[Sequence[str]]) -> bytes:
     _add(about, "digiKam:TagsList", "rdf:Seq", ["/".join(name.replace("/", SLASH) for name in path) for path in paths])
     for detail, (name, container) in DETAILS.items():
         if text := picture.details.get(detail):
-            _add(about, name, container, [text])
+            _add(about, name, container, [str(text)])
     indent(root)
     start = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>'
     return f'{start}\n{tostring(root, "unicode")}\n<?xpacket end="w"?>\n'.encode()

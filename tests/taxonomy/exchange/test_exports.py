@@ -184,12 +184,14 @@ def exiftool(*words):
 @pytest.mark.server
 def test_exiftool_reads_the_keywords_back_and_copies_them_into_another_sidecar(shelf, curator, tmp_path):
     decisions.create(curator, "AC/DC | Crème", images=[shelf.a])
+    Image.objects.filter(pk=shelf.a).update(rating=4, taken="1923-05-00T00:00:00")
     delivery.into_folder(exporting.prepare(curator, "xmp").files(), tmp_path / "out")
     (tags,) = json.loads(exiftool("-json", "-validate", ours := tmp_path / "out/pictures/cats/a.jpg.xmp", "-all"))
     assert tags["HierarchicalSubject"] == ["AC/DC ¦ Crème", "Animals|=1+1|<b>x</b>", "Places|Rome"]
     assert tags["TagsList"] == ["AC∕DC ¦ Crème", "Animals/=1+1/<b>x<∕b>", "Places/Rome"]
     assert set(tags["Subject"]) == {"AC/DC ¦ Crème", "Animals", "=1+1", "<b>x</b>", "Places", "Rome"}
     assert (tags["Description"], tags["Validate"]) == ("Tom & <i>Jerry</i>", "OK")
+    assert (tags["Rating"], tags["DateCreated"]) == (4, "1923:05")
 
     exiftool("-XMP-crs:Exposure2012=1.5", theirs := tmp_path / "theirs.xmp")
     exiftool("-tagsFromFile", ours, "-Subject", "-HierarchicalSubject", "-TagsList", theirs)
