@@ -69,13 +69,13 @@ def _hide_half() -> None:
 
 @contextlib.contextmanager
 def _memory_of(server: int) -> Iterator[list[float]]:
-    """Samples of the resident memory of the server and all its children, with shared pages counted in each."""
+    """Samples of the resident memory of the server and all its children."""
     samples: list[float] = []
     done = threading.Event()
 
     def sample() -> None:
         while not done.wait(0.2):
-            samples.append(served.total(server, lambda process: process.memory_info().rss))
+            samples.append(served.resident_bytes(server))
 
     (thread := threading.Thread(target=sample)).start()
     try:

@@ -1,6 +1,5 @@
 """Simulated searches over HTTP, and the pages that an exact scan would have given them."""
 
-import random
 import time
 from dataclasses import dataclass, field
 from typing import Any
@@ -41,12 +40,11 @@ class Searches:
     def _search(self, example: int) -> list[Answered]:
         body = {"examples": [example], "page_size": PAGE, **self.body}
         state = self.client.post("/api/v1/sessions/", json=body).raise_for_status().json()
-        rng, wanted, past, answered = random.Random(example), None, Past(), list[Answered]()
+        rng, wanted, past, answered = np.random.default_rng(example), "", Past(), list[Answered]()
         while state["page"] and len(answered) < self.rounds:
-            folders = {hit["id"]: hit["path"].rpartition("/")[0] for hit in state["page"]}
-            wanted = wanted or next(iter(folders.values()))
-            marks = {i: "yes" if (own == wanted) != (rng.random() < WRONG) else "no" for i, own in folders.items()}
-            past = Past([*past.pages, list(folders)], {**(past.marks or {}), **marks})
+            wanted = wanted or state["page"][0]["path"]
+            marks = marks_for(state["page"], wanted, rng)
+            past = Past([*past.pages, list(marks)], {**(past.marks or {}), **marks})
             body = {"round": state["round"], "marks": [{"image": i, "mark": mark} for i, mark in marks.items()]}
             start = time.perf_counter()
             response = self.client.post(f"/api/v1/sessions/{state['id']}/rounds/", json=body)
@@ -54,6 +52,12 @@ class Searches:
             state = response.raise_for_status().json()
             answered.append(Answered(state["id"], past, [hit["id"] for hit in state["page"]], milliseconds))
         return answered
+
+
+def marks_for(page: list[dict[str, Any]], wanted: str, rng: np.random.Generator) -> dict[int, str]:
+    """A yes for the images that share a folder with the path `wanted`, and some mistakes."""
+    fits = {hit["id"]: hit["path"].rpartition("/")[0] == wanted.rpartition("/")[0] for hit in page}
+    return {image: "yes" if is_fit != (rng.random() < WRONG) else "no" for image, is_fit in fits.items()}
 
 
 def agreement(rounds: list[Answered]) -> dict[str, Any]:

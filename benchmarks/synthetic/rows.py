@@ -1,7 +1,10 @@
 """Writes a synthetic world into the library that Django is set up on."""
 
 import io
+import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
 from itertools import repeat
 from typing import Any
 
@@ -12,7 +15,8 @@ from django.utils import timezone
 from PIL import Image as Pillow
 
 from benchmarks.crowd import PEOPLE
-from benchmarks.synthetic.world import World
+from benchmarks.synthetic import samples
+from benchmarks.synthetic.world import CHUNK, World
 from cbvir import revisions
 from cbvir.accounts import people
 from cbvir.accounts.models import OPERATOR, Role, User
@@ -21,14 +25,20 @@ from cbvir.library.ingest.records import searchable_words
 from cbvir.library.models import LIBRARY_REVISION, Image, Location, Source
 from cbvir.models import Event
 from feedback import standing
+from feedback.learners.registry import COLOUR_TEXTURE_SHAPE
 from feedback.models import FEEDBACK_REVISION, Mark, Session
 from feedback.votes import OF_MARK
-from search import recipes
+from search import index, recipes, stored_descriptors
+from search.descriptors import DESCRIPTORS
+from search.looks import building as looks
 from search.models import Vector
+from search.snapshot import store
 from search.space import Ids, centring_mean
 
 MARK_OF = {vote: mark for mark, vote in OF_MARK.items()}
 SESSIONS_AT_ONCE = 500
+FIRST_DAY = datetime.fromisoformat("2000-01-01")
+LOOKS_PER_PICTURE = 8
 
 
 def add_images(world: World) -> Ids:
@@ -44,8 +54,7 @@ def add_images(world: World) -> Ids:
         with transaction.atomic():
             revision = revisions.advance(LIBRARY_REVISION)
             image = Image(width=400, height=300, format="JPEG", picture=picture, revision=revision)
-            sizes = [number * 7919 % 10_000 * 1024 for number in numbers]  # evenly from 0 to 9,999 kB, for filters
-            _insert(image, words=[searchable_words(image, path) for path in paths], size=sizes)
+            _insert(image, **_facts(numbers, paths))
             new = Image.objects.filter(pk__gt=ids[-1] if ids else before).order_by("pk").values_list("pk", flat=True)
             _insert(Location(source=source), image_id=list(new), path=paths, stem=map(str, numbers))
             vector = Vector(recipe=recipe, pending=False, revision=revision)
@@ -55,6 +64,46 @@ def add_images(world: World) -> Ids:
     recipe.mean, recipe.mean_of = centring_mean(np.sum(totals, axis=0), len(ids)).tobytes(), len(ids)
     recipe.save()
     return np.array(ids)
+
+
+def _facts(numbers: range, paths: list[str]) -> dict[str, list[Any]]:
+    """Columns for filters and facets to work on. Sizes run evenly from 0 to 9,999 kB, and dates over 25 years."""
+    image, columns = Image(), defaultdict[str, list[Any]](list)
+    for number, path in zip(numbers, paths, strict=True):
+        scattered = number * 7919 % 10_000
+        image.keywords = [f"place {scattered % 300}", f"event {number % 1009}"] if number % 3 else []
+        image.creator, image.reference = f"studio {number % 41}", f"inv-{number}" if number % 10 == 0 else ""
+        facts = {
+            "size": scattered * 1024,
+            "taken": (FIRST_DAY + timedelta(hours=number * 104_729 % 219_000)).isoformat(),
+            "keywords": json.dumps(image.keywords),
+            "creator": image.creator,
+            "reference": image.reference,
+            "words": searchable_words(image, path),
+        }
+        for name, value in facts.items():
+            columns[name].append(value)
+    return columns
+
+
+def add_looks(ids: Ids) -> None:
+    """The looks and the papers' four descriptors. Each image has a blend of two real ones, whatever its subject."""
+    rng = np.random.default_rng(0)
+    pictures = list(samples.crops(LOOKS_PER_PICTURE))
+    described = {looks.recipe(name): describe for name, describe in looks.DESCRIBERS.items()}
+    chosen = stored_descriptors.request(choice.name for choice in COLOUR_TEXTURE_SHAPE)
+    described |= {recipe: DESCRIPTORS[name].compute for name, recipe in chosen.items()}
+    for recipe, describe in described.items():
+        real = np.array([describe(picture) for picture in pictures], np.float32)
+        recipe.vectors.all().delete()
+        for start in range(0, len(ids), CHUNK):
+            images = ids[start : start + CHUNK].tolist()
+            one, other = real[rng.integers(len(real), size=(2, len(images)))]
+            blends = one + rng.uniform(0, 0.5, (len(images), 1)) * (other - one)
+            with transaction.atomic():
+                vector = Vector(recipe=recipe, pending=False, revision=revisions.advance(LIBRARY_REVISION))
+                _insert(vector, image_id=images, data=map(recipe.pack, blends))
+        store.renewed(recipe, index.FRESH)
 
 
 def add_people() -> list[User]:

@@ -1,5 +1,6 @@
 """Real vectors for whoever has no library at hand: the model's, of crops of the pictures that scikit-image ships."""
 
+from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
 
@@ -21,12 +22,16 @@ def vector_file() -> Path:
     """Made once, in a minute or two, and kept beside the model."""
     file = environment.folder("CBVIR_CACHE") / "models" / store.DEFAULT_VERSION / f"samples-{CROPS}.npy"
     if not file.exists():
-        rng, encoder = np.random.default_rng(0), store.open_encoder()
-        pictures = (Image.open(str(files("skimage") / "data" / name)).convert("RGB") for name in PICTURES)
-        vectors = [encoder.pictures([_crop(picture, rng) for _ in range(CROPS)]) for picture in pictures]
-        np.save(unfinished := file.with_suffix(".partial.npy"), np.concatenate(vectors))
+        np.save(unfinished := file.with_suffix(".partial.npy"), store.open_encoder().pictures(list(crops(CROPS))))
         unfinished.replace(file)
     return file
+
+
+def crops(per_picture: int) -> Iterator[Image.Image]:
+    rng = np.random.default_rng(0)
+    for name in PICTURES:
+        picture = Image.open(str(files("skimage") / "data" / name)).convert("RGB")
+        yield from (_crop(picture, rng) for _ in range(per_picture))
 
 
 def _crop(picture: Image.Image, rng: np.random.Generator) -> Image.Image:

@@ -31,7 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 @contextlib.contextmanager
 def library(options: argparse.Namespace, sessions: int = 0) -> Iterator[Any]:
-    """A `Deployment` that has yet to start. Django is set up on its home, so import no model before."""
+    """A `Deployment` that has yet to start. Django is set up on its home, so import no model before.
+
+    One with `sessions` is lived in, and has looks and descriptors too.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         site = Deployment.embedded(Path(scratch))
         original = options.keep / f"{options.images}-{sessions}" if options.keep else site.home
@@ -56,6 +59,7 @@ def _make(home: Path, options: argparse.Namespace, sessions: int) -> None:
     real, unfinished = options.real or [samples.vector_file()], home.with_suffix(".partial")
     shutil.rmtree(unfinished, ignore_errors=True)
     words = [unfinished, *real, "--images", options.images, "--sessions", sessions, "--settled"]
+    words += ["--looks"] if sessions else []
     subprocess.run([sys.executable, "-m", "benchmarks.synthetic", *map(str, words)], stdout=sys.stderr, check=True)
     unfinished.rename(home)
 
@@ -76,6 +80,11 @@ def total(root: int, measure: Any) -> float:
         with contextlib.suppress(psutil.NoSuchProcess):
             amounts.append(measure(process))
     return sum(amounts)
+
+
+def resident_bytes(root: int) -> float:
+    """Shared pages count in each process."""
+    return total(root, lambda process: process.memory_info().rss)
 
 
 def processor_seconds(root: int) -> float:

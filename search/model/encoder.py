@@ -1,37 +1,23 @@
 """Turns pictures and words into unit vectors with a SigLIP model."""
 
-import json
 import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 import numpy as np
-import onnx
 from filelock import FileLock
 from PIL import Image
 from safetensors import safe_open
 from tokenizers import Padding, Tokenizer, Truncation
 
-from search.model import graph
 from search.model.runtime import CPU, open_session, picture_provider
 from search.regions import windows
 from search.space import Vectors, unit
 
 Part = Literal["vision", "text", "patches", "windows"]
-# By the name of the graph's file in the cache. A builder that changes needs a new one.
-BUILDERS: dict[str, Callable[[graph.Weights, graph.Tower], onnx.ModelProto]] = {
-    "vision-int8": partial(graph.image_tower, quantise=True),
-    "vision-float32": partial(graph.image_tower, quantise=False),
-    "patches-int8": partial(graph.patch_tower, quantise=True),
-    "patches-float32": partial(graph.patch_tower, quantise=False),
-    "text": graph.text_tower,
-    "windows": graph.window_head,
-}
 
 
 class Encoder:
@@ -39,7 +25,6 @@ class Encoder:
 
     def __init__(self, folder: Path, cache: Path) -> None:
         self._folder, self._cache = folder, cache
-        self._config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
         self._weights = safe_open(folder / "model.safetensors", "np")
         self._sessions: dict[str, Any] = {}
         self._locks = {part: threading.Lock() for part in get_args(Part)}
@@ -85,9 +70,6 @@ class Encoder:
         tokenizer.truncation = Truncation(max_length=length)
         return tokenizer.compile()
 
-    def _weight(self, name: str) -> Vectors:
-        return np.asarray(self._weights.get_tensor(name), np.float32)
-
     def _session(self, part: Part) -> Any:
         with self._locks[part]:
             if part not in self._sessions:
@@ -96,19 +78,17 @@ class Encoder:
                     provider = picture_provider()
                     name += "-int8" if provider == CPU else "-float32"  # the 8-bit kernels are the processor's
                 threads = min(4, os.cpu_count() or 1) if part == "text" else 1
-                self._sessions[part] = open_session(self._graph_file(name), provider, threads)
+                self._sessions[part] = open_session(self.graph_file(name), provider, threads)
             return self._sessions[part]
 
-    def _graph_file(self, name: str) -> Path:
+    def graph_file(self, name: str) -> Path:
         path = self._cache / f"{name}.onnx"
         self._cache.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
-                stated = self._config.get("text_config" if name == "text" else "vision_config", {})
-                tower = graph.Tower(**{f.name: stated[f.name] for f in fields(graph.Tower) if f.name in stated})
-                built = BUILDERS[name](self._weight, tower)
-                onnx.save(built, unfinished := path.with_suffix(".partial"), format="protobuf")
-                unfinished.replace(path)
+                from search.model import graph  # onnx takes a while to import, and only building needs it
+
+                graph.write(name, self._folder, path)
         return path
 
 

@@ -1,18 +1,23 @@
 """Builds SigLIP's two towers as ONNX graphs from its weights, so that PyTorch is not needed."""
 
+import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
+from safetensors import safe_open
 
 from search.regions import windows
 
 Weights = Callable[[str], NDArray[np.float32]]
 CONTRIB = "com.microsoft"
+OPERATORS = [helper.make_opsetid("", 18), helper.make_opsetid(CONTRIB, 1)]
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class Graph:
         self.weights, self.tower = weights, tower
         self.quantise = False
         self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
+        self.model = helper.make_model(onnx.GraphProto(name="tower"), opset_imports=OPERATORS, ir_version=9)
         self.block_inputs: list[str] = []  # normalised
 
     def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
@@ -41,8 +46,9 @@ class Graph:
         return output
 
     def _constant(self, array: NDArray[Any]) -> str:
-        name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
+        """Straight into the model, since each copy of the weights is hundreds of megabytes."""
+        name = f"constant{len(self.model.graph.initializer)}"
+        self.model.graph.initializer.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
         return name
 
     def layer(self, name: str) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
@@ -100,15 +106,11 @@ class Graph:
         return x
 
     def finish(self, shape: list[int], output: str) -> onnx.ModelProto:
-        graph = helper.make_graph(
-            self.nodes,
-            "tower",
-            [helper.make_tensor_value_info("input", TensorProto.FLOAT, shape)],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
-            self.constants,
-        )
-        operators = [helper.make_opsetid("", 18), helper.make_opsetid(CONTRIB, 1)]
-        return helper.make_model(graph, opset_imports=operators, ir_version=9)
+        graph = self.model.graph
+        graph.node.extend(self.nodes)
+        graph.input.append(helper.make_tensor_value_info("input", TensorProto.FLOAT, shape))
+        graph.output.append(helper.make_tensor_value_info(output, TensorProto.FLOAT, None))
+        return self.model
 
 
 def image_tower(weights: Weights, tower: Tower, *, quantise: bool) -> onnx.ModelProto:
@@ -172,3 +174,27 @@ def text_tower(weights: Weights, tower: Tower) -> onnx.ModelProto:
     tokens = graph.encoder(graph.op("Add", "input", positions), "text_model", quantise=False)
     last = graph.norm(graph.op("Gather", tokens, np.array([-1]), axis=1), "text_model.final_layer_norm")
     return graph.finish([1, *positions.shape], graph.linear(last, *graph.layer("text_model.head")))
+
+
+# By the name of the graph's file in the cache. A builder that changes needs a new one.
+BUILDERS: dict[str, Callable[[Weights, Tower], onnx.ModelProto]] = {
+    "vision-int8": partial(image_tower, quantise=True),
+    "vision-float32": partial(image_tower, quantise=False),
+    "patches-int8": partial(patch_tower, quantise=True),
+    "patches-float32": partial(patch_tower, quantise=False),
+    "text": text_tower,
+    "windows": window_head,
+}
+
+
+def write(name: str, folder: Path, file: Path) -> None:
+    """One graph of the model in `folder`. Its weights lie beside it, which onnxruntime loads with no copy to spare."""
+    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+    stated = config.get("text_config" if name == "text" else "vision_config", {})
+    tower = Tower(**{field.name: stated[field.name] for field in fields(Tower) if field.name in stated})
+    with safe_open(folder / "model.safetensors", "np") as tensors:
+        built = BUILDERS[name](lambda key: np.asarray(tensors.get_tensor(key), np.float32), tower)
+    (weights := file.with_suffix(".weights")).unlink(missing_ok=True)  # onnx would append
+    unfinished = file.with_suffix(".partial")
+    onnx.save(built, unfinished, format="protobuf", save_as_external_data=True, location=weights.name)
+    unfinished.replace(file)
