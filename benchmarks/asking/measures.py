@@ -14,7 +14,7 @@ from PIL import Image
 from benchmarks.asking import queries
 from benchmarks.asking.queries import Random
 from benchmarks.consensus.collection import Collection
-from cbvir.library.reading import QUALITY
+from cbvir.library.reading import as_jpeg
 from search.asking import clues
 from search.copies import matching, pixels
 from search.looks import layout
@@ -130,8 +130,7 @@ def copies(library: Library, rng: Random) -> Figures:
 
 
 def _as_thumbnail(picture: Image.Image) -> Image.Image:
-    picture.save(jpeg := io.BytesIO(), "JPEG", quality=QUALITY)
-    return Image.open(jpeg).convert("RGB")
+    return Image.open(io.BytesIO(as_jpeg(picture))).convert("RGB")
 
 
 def _pairs(links: list[tuple[int, int]]) -> set[tuple[int, int]]:

@@ -5,7 +5,7 @@ import shutil
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-BYTES_PER_IMAGE = 50_000  # a photograph's thumbnail, vector and rows
+BYTES_PER_IMAGE = 60_000  # a photograph's thumbnail, vector and rows
 RESERVE = 200 * 2**20  # so that marks can still be saved
 
 

@@ -11,13 +11,15 @@ from cbvir.children import CHILD_FAILURES, Children
 from cbvir.library.kinds.base import Original
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
+
     from cbvir.library.formats import Description
 
 Result = TypeVar("Result")
 
 SECONDS = 120
 GIGABYTES = 2.5
-QUALITY = 85
+QUALITY, QUALITY_IF_SMALL, SMALL_SIDE = 85, 95, 448
 SAMPLE_BYTES = 32 * 1024
 
 INGEST = Children(2, seconds=SECONDS, gigabytes=GIGABYTES)
@@ -68,8 +70,14 @@ def rendering(original: Original, longest: int) -> Rendering:
 
     with original.open() as file:
         decoded = formats.decode(file, longest)
-        decoded.picture.save(jpeg := io.BytesIO(), "JPEG", quality=QUALITY)
-        return Rendering(jpeg.getvalue(), decoded.note, sample_of(file), _checksum_of(file))
+        return Rendering(as_jpeg(decoded.picture), decoded.note, sample_of(file), _checksum_of(file))
+
+
+def as_jpeg(picture: "Image") -> bytes:
+    """Vectors are made from it. The model minds subsampled colour, and any artefact that shrinking does not hide."""
+    quality = QUALITY if max(picture.size) >= SMALL_SIDE else QUALITY_IF_SMALL
+    picture.save(jpeg := io.BytesIO(), "JPEG", quality=quality, subsampling="4:4:4")
+    return jpeg.getvalue()
 
 
 def inspection(original: Original, longest: int) -> tuple[Header, Rendering]:
