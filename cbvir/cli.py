@@ -59,6 +59,8 @@ def main() -> None:
     if words == ["--version"]:
         sys.stdout.write(f"cbvir {version('cbvir')}\n")
         return
+    # Matrices here are small, and the idle threads of NumPy's and SciPy's pools would spin against all other work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         home.create(folder)
         set_up_django()

@@ -6,6 +6,8 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+import cbvir.lookups  # noqa: F401 (it registers them)
+
 
 class AppendOnly(models.QuerySet["Event"]):
     def update(self, **kwargs: Any) -> NoReturn:

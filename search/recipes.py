@@ -28,7 +28,8 @@ def models() -> QuerySet[Recipe]:
 
 
 def active_model() -> Recipe:
-    if recipe := models().filter(is_active=True).first():
+    """A search asks many times, so the SQL is written out."""
+    for recipe in Recipe.objects.raw("SELECT * FROM search_recipe WHERE kind = %s AND is_active", [Recipe.Kind.MODEL]):
         return recipe
     default = {"name": store.DEFAULT_MODEL, "version": store.DEFAULT_VERSION}
     return Recipe.objects.get_or_create(kind=Recipe.Kind.MODEL, is_active=True, defaults=default)[0]

@@ -1,5 +1,6 @@
 """Reading the stored categories."""
 
+import functools
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -153,7 +154,9 @@ def published_among(ids: Collection[int], reader: User) -> set[int]:
     return set(_published_to(reader).filter(pk__in=ids).values_list("pk", flat=True))
 
 
+@functools.cache
 def _taught() -> QuerySet[Membership]:
+    """Every round of every search narrows it, so it is built once. Never run it as it is."""
     return shown_memberships().exclude(origin=Membership.Origin.SEEDED)
 
 
@@ -162,7 +165,7 @@ class StoredCrowd:
 
     def memberships(self, ids: Ids) -> tuple[Ids, Vectors]:
         distinct, position = np.unique(ids, return_inverse=True)
-        rows = _taught().filter(image__in=distinct.tolist()).values_list("image", "category", "confidence")
+        rows = _taught().filter(image__among=distinct).values_list("image", "category", "confidence")
         images, categories, confidence = np.array(list(rows), float).reshape(-1, 3).T
         found, column = np.unique(categories.astype(np.int64), return_inverse=True)
         table = np.zeros((len(distinct), len(found)), np.float32)

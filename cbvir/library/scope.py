@@ -31,7 +31,7 @@ class Scope:
 
     def in_order(self, ids: list[int]) -> list[Image]:
         """Leaves out those that it does not hold."""
-        found = self.images().select_related("location").in_bulk(ids)
+        found = self.images().filter(pk__among=set(ids)).select_related("location").in_bulk()
         return [found[pk] for pk in ids if pk in found]
 
     def image(self, image_id: int) -> Image:

@@ -56,7 +56,7 @@ def _one_of_each(inquiry: Inquiry, spent: Ids, with_copies: Ids) -> ExactSpace:
     if space is library and not len(stacks.images):
         return library
     left_out = np.concatenate([stacks.followers(space.holds), stacks.hidden(library.holds), with_copies])
-    return library.within(np.concatenate([space.ids[~np.isin(space.ids, left_out)], spent]))
+    return space.amended(less=left_out, more=spent[library.holds(spent)])
 
 
 def _evidence(past: Past, inquiry: Inquiry, space: ExactSpace, spent: Ids) -> Evidence:

@@ -31,11 +31,15 @@ class Hit:
         return {"x": int(left), "y": int(top), "width": int(right - left), "height": int(bottom - top)}
 
 
-def hits_of(shown: Round) -> list[Hit]:
-    """Leaves out what has gone missing, or out of the owner's sight, since the page was chosen."""
+def hits_of(shown: Round, *only: str) -> list[Hit]:
+    """Leaves out what has gone missing, or out of the owner's sight, since the page was chosen.
+
+    `only` names the images' fields, if few are needed.
+    """
     wanted = {image for hit in shown.page for image in (hit["id"], *hit["why"]["like"])}
     scope = scope_for(shown.session.user)
-    images, copies = scope.images().select_related("location").in_bulk(wanted), groups.copies_of(shown.image_ids, scope)
+    rows = scope.images().filter(pk__among=wanted).select_related("location")
+    images, copies = (rows.only(*only) if only else rows).in_bulk(), groups.copies_of(shown.image_ids, scope)
     known = crowd.known_to(scope.reader, {hit["why"]["category"] for hit in shown.page} - {None})
     likely = shown.outlook.get("likely")
     return [
@@ -67,7 +71,7 @@ def as_json(shown: Round) -> dict[str, Any]:
             "copies": [{"id": copy.pk, "path": copy.path} for copy in hit.copies],
             "why": {"like": [image.pk for image in hit.like], "category": hit.category, "named": hit.named},
         }
-        for hit in hits_of(shown)
+        for hit in hits_of(shown, "location__path")
     ]
     outlook = {
         name: shown.outlook.get(name) for name in ("matches", "capped", "matches_left", "indexed", "images", "notice")

@@ -32,7 +32,7 @@ class Matches:
     def images(self) -> QuerySet[Image]:
         inquiry = self._inquiry
         if not inquiry.is_exact:
-            return inquiry.everything.images().filter(pk__in=self._ids.tolist())
+            return inquiry.everything.images().filter(pk__among=self._ids)
         scope = inquiry.scope.narrowed(~Q(pk__in=self._disliked.tolist()))
         return (groups.once_each(scope, inquiry.everything) if len(inquiry.stacks.images) else scope).images()
 

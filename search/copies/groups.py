@@ -83,6 +83,8 @@ def copies_of(ids: Sequence[int], scope: Scope) -> dict[int, list[Image]]:
         for image, stack, place in zip(ids, known.of(wanted), known.places(wanted), strict=True)
         if place >= 0
     }
+    if not others:
+        return {}
     found = scope.images().select_related("location").in_bulk([i for row in others.values() for i in row.tolist()])
     return {image: [found[i] for i in row.tolist() if i in found] for image, row in others.items()}
 
