@@ -7,9 +7,10 @@ from django.db import transaction
 from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid
 from cbvir.library.scope import scope_for
-from taxonomy import decisions
+from cbvir.text import fold
+from taxonomy import decisions, queries
 from taxonomy.decisions.draft import Draft
-from taxonomy.models import Decision
+from taxonomy.models import Category, Decision
 from taxonomy.pipeline import settling
 from taxonomy.review import pictures, proposals
 from taxonomy.review.proposals import Proposal
@@ -46,11 +47,20 @@ def answer(
         decision = decisions.merge(actor, category.pk, proposal.other.pk)
     elif proposal.other:
         decision = decisions.edit(actor, category.pk, add_parent=proposal.other.pk)
+    elif namesake := _namesake(actor, proposal, name):
+        decision = decisions.merge(actor, category.pk, namesake.pk)
     elif proposal.kind == "split":
         decision = decisions.split(actor, category.pk, pictures.split_off(category, scope), name).decisions.get()
     else:
         decision = decisions.edit(actor, category.pk, name=name, status="approved" if proposal.kind == "new" else None)
     return decision or _dismiss(actor, proposal)
+
+
+def _namesake(actor: User, proposal: Proposal, name: str) -> Category | None:
+    """A curator who types an approved category's name for a new one says that they are the same."""
+    if proposal.kind != "new" or fold(name) == fold(proposal.name):
+        return None
+    return queries.called(queries.visible(actor).filter(verdict=Category.Verdict.APPROVED), name)
 
 
 def _dismiss(actor: User, proposal: Proposal) -> Decision:

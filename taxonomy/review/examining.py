@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from cbvir.library.scope import Scope
 from feedback.models import Mark
@@ -23,6 +23,7 @@ BATCH = 50
 SAMPLE = 300
 FEWEST_MEMBERS = 3
 TWINS = 0.7  # the F1 of two categories' members
+LIKE_ITS_SEEDS = 0.6  # lower, since seeds are only a guess
 MOST_TWINS = 5
 LATEST_SEARCHES = 200
 
@@ -40,6 +41,8 @@ def examine_some() -> bool:
     Category.objects.filter(pk__in=ids).update(is_examined=True)
     for category in categories:
         held = memberships.stored(category.pk)
+        if len(held) >= FEWEST_MEMBERS:
+            hints += _terms(category, held)
         held = held[held["origin"] != Origin.SEEDED]
         if len(held) and not category.is_backed:
             Category.objects.filter(pk=category.pk).update(cover=members.cover(held, space) or held["image"][0])
@@ -52,14 +55,35 @@ def examine_some() -> bool:
 
 
 def _twins(category: Category, images: Ids) -> list[Hint]:
+    return _overlapping(
+        category, images, Category.objects.shown(), Membership.objects.exclude(origin=Origin.SEEDED), TWINS
+    )
+
+
+def _terms(category: Category, held: Members) -> list[Hint]:
+    """Pairs what the crowd found with a vocabulary's term whose seeds are much the same pictures."""
+    shown, seeds = Category.objects.shown(), Membership.objects.filter(origin=Origin.SEEDED)
+    if not category.verdict:
+        others = shown.filter(Exists(seeds.filter(category=OuterRef("pk"))), verdict=Category.Verdict.APPROVED)
+    elif (held["origin"] == Origin.SEEDED).any():
+        others = shown.filter(verdict="")
+    else:
+        return []
+    return _overlapping(category, held["image"], others, Membership.objects.all(), LIKE_ITS_SEEDS)
+
+
+def _overlapping(
+    category: Category, images: Ids, others: QuerySet[Category], filed: QuerySet[Membership], least: float
+) -> list[Hint]:
     """How many members two categories share is estimated from a sample of this one's."""
-    sample, firm = spread_over(images, SAMPLE), Membership.objects.exclude(origin=Origin.SEEDED)
-    counts = firm.filter(image__in=sample.tolist()).values_list("category").annotate(Count("pk"))
-    shared = {other: count / len(sample) * len(images) for other, count in counts if 2 * count > len(sample)}
-    others = Category.objects.shown().filter(pk__in=shared).exclude(pk=category.pk)
-    sizes = firm.filter(category__in=others).values_list("category").annotate(Count("pk"))
+    sample = spread_over(images, SAMPLE)
+    counts = filed.filter(image__in=sample.tolist()).values_list("category").annotate(Count("pk"))
+    fewest = len(sample) * least / (2 - least)  # with fewer, not even a subset reaches that F1
+    shared = {other: count / len(sample) * len(images) for other, count in counts if count >= fewest}
+    others = others.filter(pk__in=shared).exclude(pk=category.pk)
+    sizes = filed.filter(category__in=others).values_list("category").annotate(Count("pk"))
     likeness = sorted(((2 * shared[other] / (len(images) + size), other) for other, size in sizes), reverse=True)
-    return [Hint(category=category, other_id=o, strength=min(f1, 1)) for f1, o in likeness[:MOST_TWINS] if f1 >= TWINS]
+    return [Hint(category=category, other_id=o, strength=min(f1, 1)) for f1, o in likeness[:MOST_TWINS] if f1 >= least]
 
 
 def _halves(category: Category, held: Members, space: Space) -> list[Hint]:

@@ -55,10 +55,10 @@ def queue(actor: User) -> list[Proposal]:
     """Most valuable first."""
     actor.require(Role.CURATOR)
     state = _State(actor)
-    merges = {proposal.key: proposal for proposal in state.merges() if proposal.key not in state.refused}
+    offered = sorted((one for one in state.merges() if one.key not in state.refused), key=lambda one: one.value)
+    merges = {proposal.category.pk: proposal for proposal in offered}  # the likeliest for each, and the next after a no
     # Whether a newcomer is a category that exists already comes before whether it is a category at all.
-    twins = {proposal.category.pk for proposal in merges.values()}
-    new = [proposal for proposal in state.new() if proposal.category.pk not in twins]
+    new = [proposal for proposal in state.new() if proposal.category.pk not in merges]
     every = [*merges.values(), *new, *state.splits(), *state.parents(), *state.names(), *state.members()]
     return sorted((one for one in every if one.key not in state.refused), key=lambda one: (-one.value, one.key))
 

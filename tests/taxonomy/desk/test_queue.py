@@ -78,6 +78,27 @@ def test_a_crowds_category_is_offered_to_its_namesake_in_the_vocabulary(subjects
     assert members_of(known) == set(subjects[0])
 
 
+@pytest.mark.parametrize("term_first", [True, False])
+def test_a_crowds_category_is_offered_to_the_term_that_is_seeded_with_its_pictures(
+    subjects, crowd, cat, desk, term_first
+):
+    if not term_first:
+        all_mark(crowd, subjects, 0, text="big boats")
+    ships = decisions.create(cat, "Ships")
+    if term_first:
+        run.finish()
+        all_mark(crowd, subjects, 0, text="big boats")
+    assert waiting(desk, "new") == []
+    answer(desk, *waiting(desk, "merge"), True)
+    assert members_of(ships) == set(subjects[0])
+
+
+def test_a_new_category_that_is_given_a_terms_name_joins_it(subjects, crowd, cat, desk):
+    term, found = decisions.create(cat, "Unseedable"), all_mark(crowd, subjects, 3)
+    assert desk.post(f"/api/v1/proposals/new-{found.pk}/", {"accept": True, "name": "unseedable"}).status_code == 200
+    assert (fresh(found).merged_into, members_of(term)) == (term, set(subjects[3]))
+
+
 def test_a_split(subjects, crowd, cat, desk):
     all_mark(crowd, subjects, 4, 5, label="Mixed on purpose")
     all_mark(crowd, subjects, 4, 5, start=3, label="Mixed on purpose")
