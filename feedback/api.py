@@ -105,6 +105,9 @@ class DraftMarkBody(MarkBody):
 
 class DraftBody(RoundBody):
     marks = serializers.ListField(child=DraftMarkBody(), max_length=2 * LARGEST_PAGE)
+    leaving = serializers.BooleanField(
+        required=False, help_text="The draft counts from now on, and the page stays open."
+    )
 
 
 class RevisionBody(RoundBody, QueryBody):
@@ -175,7 +178,10 @@ class Draft(OfSession):
     def patch(self, request: Request, session_id: int) -> Response:
         """Keep marks for a page that is not sent yet. A null takes one back."""
         session, body = self.session, self.body()
-        actions.draft(self.actor, session, body["round"], _by_image(body["marks"]))
+        if body["marks"] or not body.get("leaving"):
+            actions.draft(self.actor, session, body["round"], _by_image(body["marks"]))
+        if body.get("leaving"):
+            actions.leave(self.actor, session, body["round"])
         return Response(status=204)
 
 

@@ -1,6 +1,7 @@
 """Everything that a person can do to a search. Pages and the API both call these."""
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 from django.db import transaction
@@ -59,7 +60,17 @@ def draft(actor: User, session: Session, number: int, marks: Mapping[int, str | 
     _require_on_page(current, marks)
     current.draft = {str(image): value for image, value in (turns.drafted(current) | dict(marks)).items() if value}
     current.save(update_fields=["draft"])
+    _withdraw(actor, session, round=number, image__in=[image for image, value in marks.items() if not value])
     return current
+
+
+@transaction.atomic
+def leave(actor: User, session: Session, number: int) -> None:
+    """Makes the draft count, since nobody sends their last page. The round stays open, unless it is closed already."""
+    turns.require_owner(actor, session)
+    if current := session.rounds.select_for_update().filter(number=number, state=Round.State.OPEN).first():
+        counted = session.marks.filter(round=number).values_list("image", "value")
+        turns.record(actor, session, current, dict(turns.drafted(current).items() - set(counted)))
 
 
 def revise(actor: User, session: Session, number: int, query: Query, *, keep_marks: bool | None = None) -> Round:
@@ -100,9 +111,7 @@ def undo(actor: User, session: Session, number: int, undone: int | None = None) 
 
         def commit() -> Round:
             turns.record(actor, session, current, turns.drafted(current))
-            marks = standing.retract(actor, session, round=earlier.number)
-            if not session.marks.filter(round__gt=0).exists():
-                standing.retract(actor, session)
+            marks = _withdraw(actor, session, round=earlier.number)
             session.rounds.filter(pk=earlier.pk).update(state=Round.State.UNDONE)
             again = {str(image): value for image, value in marks.items() if value != Mark.Value.SEEN}
             return turns.store(session, _repeat(session, earlier, number + 1, again))
@@ -139,6 +148,14 @@ def save_as(actor: User, session: Session, label: str) -> None:
     session.save(update_fields=["label", "saved"])
     log.record(actor, "session.saved", session, label=session.label)
     standing.announce(session.pk)
+
+
+def _withdraw(actor: User, session: Session, **which: Any) -> dict[int, str]:
+    """The examples count as yeses only beside some other mark, so they go with the last one."""
+    marks = standing.retract(actor, session, **which)
+    if marks and not session.marks.filter(round__gt=0).exists():
+        standing.retract(actor, session)
+    return marks
 
 
 def _plan_start(actor: User, query: Query, follows: Session | None = None) -> turns.Commit:

@@ -5,19 +5,29 @@ import { call, insist } from "../cbvir/api.js";
 export class Drafts {
   #unsent = new Map();
   #sending = null;
+  #hasChanged = false;
 
   constructor(url, round) {
     Object.assign(this, { url, round });
-    addEventListener("pagehide", () => this.#unsent.size && this.#post());
+    // Nobody presses Next on their last page, so its marks count once it is out of sight.
+    addEventListener("pagehide", () => this.#leave());
+    document.addEventListener("visibilitychange", () => document.hidden && this.#leave());
+  }
+
+  #leave() {
+    if (!this.#hasChanged) return;
+    this.#hasChanged = false;
+    this.#post([...this.#unsent], true).catch(() => (this.#hasChanged = true));
   }
 
   set(image, mark) {
     this.#unsent.set(image, mark);
+    this.#hasChanged = true;
     this.#sending ??= insist(() => this.#send()).finally(() => (this.#sending = null));
   }
 
-  #post(marks = [...this.#unsent]) {
-    return call("PATCH", this.url, { round: this.round, marks: marks.map(([image, mark]) => ({ image, mark })) });
+  #post(marks, leaving) {
+    return call("PATCH", this.url, { round: this.round, leaving, marks: marks.map(([image, mark]) => ({ image, mark })) });
   }
 
   async #send() {

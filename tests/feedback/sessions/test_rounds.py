@@ -77,6 +77,25 @@ def test_draft_marks_survive_a_reload_and_count_when_the_round_closes(subjects, 
     assert stored(state)[image] == "no"
 
 
+def test_the_marks_of_a_page_that_is_left_count_and_can_still_be_taken_back(subjects, ann):
+    example = subjects[0][0]
+    state = start(ann, examples=[example], page_size=4)
+    first, second = ids_of(state)[:2]
+
+    def draft(marks, **more):
+        body = {"round": 1, "marks": [{"image": image, "mark": mark} for image, mark in marks.items()]}
+        assert ann.patch(f"{SESSIONS}{state['id']}/draft/", body | more).status_code == 204
+        return stored(state)
+
+    assert draft({first: "yes"}) == {}
+    assert draft({second: "no"}, leaving=True) == {example: "yes", first: "yes", second: "no"}
+    assert draft({first: None, second: "unsure"}, leaving=True) == {example: "yes", second: "unsure"}
+    assert draft({second: None}) == {}
+    answer(ann, state, {first: "yes"})
+    ann.post(f"{SESSIONS}{state['id']}/undo/", {"round": 2})
+    assert draft({}, leaving=True) == {}  # a late word from the old page does not bring undone marks back
+
+
 def test_an_undo_withdraws_the_marks_and_shows_the_page_under_a_new_number(subjects, ann):
     state = start(ann, examples=[subjects[0][0]], page_size=4)
     answer(ann, state, {ids_of(state)[0]: "yes"})
