@@ -122,6 +122,12 @@ def history(request: PageRequest) -> HttpResponse:
     sessions = own.filter(pk__in=[search.pk for search in page]).annotate(
         liked=Count("marks", filter=Q(marks__value=Mark.Value.YES)), cover=Subquery(yes.values("image")[:1])
     )
+    first_pages = Round.objects.filter(session__in=[search.pk for search in sessions if not search.cover], number=1)
+    first_hits = dict(first_pages.values_list("session", "page__0__id"))
+    visible = set(scope_for(request.user).images().filter(pk__in=first_hits.values()).values_list("pk", flat=True))
+    for search in sessions:
+        if first_hits.get(search.pk) in visible:
+            search.cover = first_hits[search.pk]
     return render(request, "feedback/history.html", {"page": page, "sessions": sessions})
 
 

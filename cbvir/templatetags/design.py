@@ -57,6 +57,12 @@ def tile_ratio(image: Any) -> str:
 
 
 @register.filter
+def is_elongated(image: Any) -> bool:
+    """More so than a camera's frame, so that a square cut from it may miss its subject."""
+    return max(image.width, image.height) > 1.55 * min(image.width, image.height)
+
+
+@register.filter
 def date_taken(image: Any, longest: int = 19) -> str:
     """As exactly as it is known, and no more so than the first `longest` characters of its ISO form."""
     date = image.date[:longest]

@@ -209,3 +209,19 @@ def test_what_cannot_be_sent_or_loaded_is_said_and_tried_again(person, page_of):
     expect(page.get_by_role("alert")).to_be_hidden(timeout=30_000)
     eventually(lambda: page.wait_for_timeout(50) or Entry.objects.exists())
     assert list(Round.objects.get().draft.values()) == ["yes"]
+
+
+def test_the_marks_of_a_last_page_count_and_the_history_shows_each_search(person, page_of):
+    add_images(subject_vectors(0, 30))
+    page, covers = page_of(person("ann")), []
+    for is_marked in (False, True):
+        page.goto("/explore/")
+        with page.expect_navigation():
+            page.get_by_role("button", name="Start from a sample").click()
+        hit = page.locator(".hit").nth(is_marked)
+        covers.insert(0, hit.get_attribute("data-image"))
+    hit.click()
+    page.get_by_role("link", name="Shortlists").click()
+    assert eventually(lambda: list(Mark.objects.values_list("image", "value"))) == [(int(covers[0]), "yes")]
+    page.goto("/searches/")
+    assert [re.search(r"\d+", one.get_attribute("src"))[0] for one in page.locator(".cover img").all()] == covers

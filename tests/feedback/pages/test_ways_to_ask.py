@@ -72,7 +72,7 @@ def test_words_fields_hints_facets_and_dates(page, ids):
     expect(page.get_by_text("2 likely matches")).to_be_visible()
     press(page, "Oldest")
     leads(page, "b/4.png")
-    page.get_by_text("Narrow down").click()
+    press(page, "Filter")
     press(page, "2001 1")
     leads(page, "b/9.png")
     press(page, "Date: 2001")
