@@ -20,9 +20,9 @@ CARRIED = "marks.carried"
 WEIGHT: dict[str, int] = {Mark.Value.SEEN: 0, Mark.Value.UNSURE: 1, Mark.Value.NO: 2, Mark.Value.YES: 2}
 
 
-def counted_once(images: Ids, votes: Votes) -> Mask:
+def counted_once(images: Ids, votes: Votes, known: stacks.Stacks | None = None) -> Mask:
     """Of one session's marks, one for each stack: a yes or no before any other, and then that on the best copy."""
-    known, counted = stacks.current(), np.zeros(len(images), bool)
+    known, counted = known or stacks.current(), np.zeros(len(images), bool)
     order = np.lexsort((known.places(images), ~np.isin(votes, (YES, NO))))
     counted[order] = known.firsts(images[order])
     return counted

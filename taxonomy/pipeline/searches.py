@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef
 from feedback import copies
 from feedback.models import Goal, Mark, Session, Sessions
 from feedback.votes import NO, OF_MARK, YES
+from search.copies import stacks
 from search.space import Space
 from taxonomy import anchors
 from taxonomy.campaigns.models import ModelVoter
@@ -64,7 +65,7 @@ def changed_since(revision: int) -> dict[int, Search | None]:
     sessions = teaching.in_bulk()
     pins = dict(Pin.objects.filter(session__in=teaching).values_list("session", "category__anchor"))
     polls = {poll.pk: poll.category for poll in Poll.objects.filter(session__in=teaching).select_related("category")}
-    anchor_of, overruled = anchors.Names(), _overruled(teaching)
+    anchor_of, overruled, stacked = anchors.Names(), _overruled(teaching), stacks.current()
     approved = set(Category.objects.filter(verdict=Category.Verdict.APPROVED).values_list("anchor", flat=True))
 
     marks = Mark.objects.filter(session__in=teaching).order_by("session", "image")
@@ -83,7 +84,7 @@ def changed_since(revision: int) -> dict[int, Search | None]:
             continue  # with no anchor to hold the category together, these votes would be taken for another
         is_vouched = session.saved or pk in pins or (pk not in polls and anchor in approved)
         query = (session.text, tuple(session.examples))
-        once = copies.counted_once(ids := np.array(images), votes)
+        once = copies.counted_once(ids := np.array(images), votes, stacked)
         counting = ids[once], votes[once], np.array(prompted)[once]
         ballot = Ballot(pk, session.user_id, *counting, anchor, is_vouched, query, session.saved)
         question = session.question if session.goal == Goal.ONE_OF else ""

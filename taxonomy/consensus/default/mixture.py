@@ -45,6 +45,7 @@ class Mixture:
         self.sheets: dict[int, Sheet] = {}
         self.groups: list[Group] = []
         self.home: dict[int, Group] = {}
+        self.examined_among: dict[int, frozenset[int]] = {}  # by ballot, its group when that last withstood every move
         self.people = People()
         self.join = JOIN[-1]
         self.loose, self.loose_share = 0, 0.0  # distinct trusted searches in no group
@@ -67,6 +68,7 @@ class Mixture:
             del self.sheets[key]
             self._directions[self._rows[key]] = 0
             self.home.pop(key, None)
+            self.examined_among.pop(key, None)
             for group in self.groups:
                 group.fits.pop(key, None)
 

@@ -1,5 +1,6 @@
 """The order in which moves are tried: over everything for a rebuild, or around what changed."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
@@ -12,19 +13,19 @@ from taxonomy.consensus.default.mixture import Group, Mixture
 SWEEPS = 3
 NEAR_GROUPS = 12
 FEWEST_IN_A_CHILD = 3
+RENEWED = 0.1  # the share of a group's ballots that must change before it is examined again
 RECENT = 30  # ballots that stored groups may not have seen
 
 
 def build(mixture: Mixture) -> None:
     mixture.learn_people()
     _pin(mixture, mixture.sheets)
-    examined: set[Group] = set()
     for sweep in range(SWEEPS):
         _seed(mixture, mixture.sheets, fewest=3 if sweep else 4)
         mixture.learn_people()
         for _ in range(2):
             moves.move(mixture, mixture.sheets)
-            _examine(mixture, examined)
+            _examine(mixture)
             mixture.learn_people()
     moves.move(mixture, mixture.sheets)
     mixture.learn_people()
@@ -57,7 +58,7 @@ def resume(mixture: Mixture, stored: Sequence[Collection[int]]) -> None:
 
 def absorb(mixture: Mixture, ballots: Sequence[Ballot], withdrawn: Collection[int], stale: Iterable[Group]) -> None:
     """Takes in changed ballots, and fits the `stale` groups again."""
-    examined = set(mixture.groups)
+    untouched = set(mixture.groups)
     changed = [ballot.id for ballot in ballots]
     gone = {*changed, *withdrawn} & mixture.sheets.keys()
     left = [*stale, *(mixture.home[key] for key in sorted(gone) if key in mixture.home)]
@@ -69,8 +70,8 @@ def absorb(mixture: Mixture, ballots: Sequence[Ballot], withdrawn: Collection[in
     _pin(mixture, changed)
     moves.move(mixture, changed)
     _seed(mixture, changed)
-    moves.move(mixture, {key for group in mixture.groups if group not in examined for key in group.fits})
-    _examine(mixture, examined)
+    moves.move(mixture, {key for group in mixture.groups if group not in untouched for key in group.fits})
+    _examine(mixture, untouched)
     mixture.learn_people()
 
 
@@ -108,16 +109,21 @@ def _seed(mixture: Mixture, keys: Iterable[int], fewest: int = 3) -> None:
                 tried |= moves.found(mixture, key)
 
 
-def _examine(mixture: Mixture, examined: set[Group]) -> None:
-    """Tries each move once on the groups that have changed."""
+def _examine(mixture: Mixture, but: Collection[Group] = ()) -> None:
+    """Tries each move once on the groups that have changed enough. This is most of the method's cost."""
     steps: list[Callable[[Mixture, Group], None]] = [moves.merge, moves.split, _rescue, moves.dissolve]
-    settled = set(mixture.groups)
+    due = [group for group in mixture.groups if group not in but and _is_due(mixture, group)]
     for step in steps:
         for group in sorted(mixture.groups, key=lambda group: len(group.ballots)):
-            if group not in examined and group in mixture.groups:
+            if group not in but and _is_due(mixture, group) and group in mixture.groups:
                 step(mixture, group)
-    examined.clear()
-    examined.update(settled & set(mixture.groups))
+    for group in set(due).intersection(mixture.groups):
+        mixture.examined_among.update(dict.fromkeys(group.ballots, group.ballots))
+
+
+def _is_due(mixture: Mixture, group: Group) -> bool:
+    before = Counter(filter(None, map(mixture.examined_among.get, group.ballots)))
+    return all(kept <= (1 - RENEWED) * max(len(then), len(group.ballots)) for then, kept in before.items())
 
 
 def _rescue(mixture: Mixture, group: Group) -> None:
