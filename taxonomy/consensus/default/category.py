@@ -53,6 +53,7 @@ class Lesson:
         odds[: len(tally.images)] += tally.evidence
         order = np.argsort(images)
         self.category = Category(looks, images[order], odds[order])
+        self.predicts = self._regression.predicts and looks.slope > 0
 
     def held_out(self, voices: Sequence[int]) -> Reals:
         """For each mark, its image's membership as it would be without the sheets that have the same voice."""

@@ -103,11 +103,12 @@ def file_images(filed: Sequence[Filed], images: Ids, space: Space) -> list[Filed
 
 def _from_marks(mixture: Mixture, group: Group) -> Filed:
     library, tally = mixture.library, mixture.tally(group.ballots)
-    category = Lesson(tally, library, SIDE).category
+    lesson = Lesson(tally, library, SIDE)
+    category = lesson.category
     confidence = category.membership(tally.images, library.space)
     kept = tally.voted & (confidence > 0.5)
     members = tally.images[kept]
-    predictable = category.looks.slope > 0 and len(members) > 1
+    predictable = lesson.predicts and len(members) > 1
     exemplars = thinned(members, 2 * SIDE if predictable else 0)
     query, reach, horizon = group.direction, 0.0, np.inf
     if predictable:

@@ -21,6 +21,7 @@ WIDTH = 1.4
 FLOOR, CEILING = -6.5, 5.0  # looks alone never give longer log odds
 ROUNDS = 3
 START = -2.5
+FORESIGHT = 1.5  # nats by which looks must beat chance to be said to predict
 
 # Links from a score to log odds, as (slope, intercept, log prior). A flat one says that looks tell nothing.
 _LINKS = np.array(
@@ -32,6 +33,7 @@ _LINKS = np.array(
     + [(0, intercept, -4) for intercept in (-4, -3, -2, -1, 0)],
     np.float32,
 )
+_SLOPED = _LINKS[:, 0] > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,12 +74,16 @@ class Regression:
         self._noise = _noise(strength[rows])
         self._inverse = inv(kernel[rows] + np.diag(self._noise), assume_a="pos")  # NumPy's would work in doubles
         prior: Reals = np.full(len(vectors), START)
-        for _ in range(ROUNDS):  # a stray click loses its pull once its neighbours disagree
+        for turn in range(ROUNDS):  # a stray click loses its pull once its neighbours disagree
             self._targets = expit(prior + evidence)[rows].astype(np.float32)
             coefficients = self._inverse @ self._targets
             scores = kernel @ coefficients
             scores[rows] = self._targets - coefficients / np.diag(self._inverse)
-            self.looks = Looks(images[rows], coefficients, width, *_best_link(scores, evidence))
+            fits = _link_fits(scores, evidence)
+            if not turn:  # later, an image's marks come back to it through its neighbours, and chance looks like skill
+                self.predicts = bool((fits + _LINKS[:, 2])[_SLOPED].max() > fits[~_SLOPED].max() + FORESIGHT)
+            slope, intercept, _ = _LINKS[np.argmax(fits + _LINKS[:, 2])].tolist()
+            self.looks = Looks(images[rows], coefficients, width, slope, intercept)
             prior = self.looks.link(scores)
         self.left_out = prior
 
@@ -126,9 +132,8 @@ def _width(cosines: Reals, spread: float) -> float:
     return WIDTH * (0.8 * max(own, 0) + 0.2 * spread)
 
 
-def _best_link(scores: Reals, evidence: Reals) -> tuple[float, float]:
-    """The link under which the marks are likeliest."""
+def _link_fits(scores: Reals, evidence: Reals) -> Reals:
+    """The log likelihood of the marks under each link."""
     membership = expit(np.clip(_LINKS[:, :1] * scores + _LINKS[:, 1:2], FLOOR, CEILING))
     ratios = np.expm1(np.clip(evidence, -12, 12)).astype(np.float32)
-    slope, intercept, _ = _LINKS[np.argmax(np.log1p(membership * ratios).sum(axis=1) + _LINKS[:, 2])]
-    return float(slope), float(intercept)
+    return np.asarray(np.log1p(membership * ratios).sum(axis=1))

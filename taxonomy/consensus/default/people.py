@@ -43,7 +43,7 @@ class People:
         habit = self._habits.get(sheet.ballot.user, self._crowd)
         if fit is None:
             return habit
-        weights = habit * fit.by_style
+        weights = habit * fit.by_style_shown
         return weights / weights.sum()
 
     def worth(self, sheet: Sheet, fit: Fit | None) -> Reals:

@@ -17,6 +17,7 @@ PROMPTED_WEIGHT = 0.3
 # A good page is all matches, and its marks then contrast with nothing. So unless there are no's to match, each yes is
 # set against this many images that were passed over, with the library making up the number.
 PASSED_PER_YES = 4
+FEWEST_OTHERS = 25  # a page with this many non-members shows its reader's style without padding
 ENRICHING_MARKS = 6  # more yes marks than this say no more about how their page was drawn
 
 
@@ -26,6 +27,7 @@ class Fit:
 
     top: float  # in the best style: the log likelihood of the marks, given the page, less that under noise
     by_style: Reals  # each style's likelihood, relative to the best
+    by_style_shown: Reals  # the same with the least padding, as nobody had the chance to click that by mistake
     enrichment: float  # how much likelier the yes images become if the page too was drawn around the category
 
 
@@ -70,14 +72,17 @@ def fit_sheets(sheets: Sequence[Sheet], membership: Reals, prevalence: float) ->
     )
     member, other = np.stack([sheet.chances for sheet in sheets], axis=1)[:, sheet_of, marks]
     marked = by_sheet @ np.log(other + membership[:, None].astype(np.float32) * (member - other))
-    padded = np.outer(padding, np.log1p(-prevalence * HIT - (1 - prevalence) * FALSE_ALARM))
-    log_ratios = marked + padded - noise[:, None]
+    passing = np.log1p(-prevalence * HIT - (1 - prevalence) * FALSE_ALARM)
+    held = np.bincount(sheet_of, membership, len(sheets))
+    log_ratios = marked + np.outer(padding, passing) - noise[:, None]
+    as_shown = marked + np.outer(np.clip(FEWEST_OTHERS - (lengths - held), 0, padding), passing)
     tops = log_ratios.max(axis=1)
 
-    on_page = (np.bincount(sheet_of, membership, len(sheets)) + padding * prevalence) / (lengths + padding).clip(1)
+    on_page = (held + padding * prevalence) / (lengths + padding).clip(1)
     in_library, in_page = (np.log(0.1 + 0.9 * membership / (share + 1e-6)) for share in (prevalence, on_page[sheet_of]))
     enrichment = by_sheet @ ((in_library - in_page) * (marks == YES)) * np.minimum(1, ENRICHING_MARKS / liked.clip(1))
-    return list(map(Fit, tops.tolist(), np.exp(log_ratios - tops[:, None]), enrichment.tolist()))
+    by_style, by_style_shown = (np.exp(logs - logs.max(axis=1, keepdims=True)) for logs in (log_ratios, as_shown))
+    return list(map(Fit, tops.tolist(), by_style, by_style_shown, enrichment.tolist()))
 
 
 def prepare(ballot: Ballot, library: Library) -> Sheet:

@@ -40,17 +40,22 @@ def test_each_kind_of_mark_counts_for_what_it_is_worth():
     assert confidence_after(UNSURE) == unmarked
 
 
-def test_confidence_is_calibrated():
-    """Subjects that blur into each other, so that some members are in real doubt."""
+def blurred_members(seed):
+    """Each member's confidence and whether it belongs, where subjects blur so that some are in real doubt."""
     truth = np.arange(1200) // 150
-    space = ExactSpace.of(vectors_of(truth, blur=0.25))
+    space = ExactSpace.of(vectors_of(truth, seed, blur=0.25))
     concepts = {str(number): np.flatnonzero(truth == number) for number in range(8)}
-    findings = rebuilt([search.ballot for search in Crowd(concepts, 0).searches(space.ids, 80)], space).findings
+    findings = rebuilt([search.ballot for search in Crowd(concepts, seed).searches(space.ids, 80)], space).findings
     confidence = np.concatenate([finding.confidence for finding in findings])
     right = np.concatenate([truth[f.members] == np.bincount(truth[f.members]).argmax() for f in findings])
-    for low, high, tolerance in ((0.5, 0.9, 0.15), (0.9, 1, 0.02)):
+    return confidence, right
+
+
+def test_confidence_is_calibrated():
+    confidence, right = np.hstack([blurred_members(seed) for seed in range(3)])
+    for low, high, tolerance in ((0.5, 0.9, 0.1), (0.9, 0.98, 0.02), (0.98, 1, 0.005)):
         band = (confidence > low) & (confidence <= high)
-        assert band.sum() > 30
+        assert band.sum() > 150
         assert right[band].mean() == pytest.approx(confidence[band].mean(), abs=tolerance)
 
 
@@ -79,6 +84,15 @@ def test_a_category_that_looks_cannot_predict_takes_only_voted_members(office):
     (finding,) = rebuilt(ballots).findings
     assert not finding.predictable
     assert finding.members.tolist() == sorted(marked)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_one_saved_search_predicts_only_if_its_images_look_alike(seed):
+    office = Office(seed)
+    unrelated = office.rng.permutation(IMAGES)[:16]
+    for wanted, matches in ((unrelated, 16), (subject(0), 5)):
+        ballot = office.search(1, wanted, matches, anchor="saved", vouched=True, saved=True)
+        assert members(rebuilt([ballot])) == exactly(wanted)
 
 
 def test_a_category_can_have_two_parents(office):
