@@ -74,7 +74,7 @@ def _results(search: Session) -> dict[str, Any]:
         "round": shown,
         "hits": state.hits_of(shown),
         "liked": liked.order_by("-marks__pk")[:LIKED_SHOWN],
-        "liked_count": liked.count(),
+        "liked_ids": list(liked.order_by("marks__pk").values_list("pk", flat=True)),
         "undoable": actions.undoable(search),
         **_options(search),
         **_asking(search),

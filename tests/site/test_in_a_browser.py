@@ -211,6 +211,21 @@ def test_what_cannot_be_sent_or_loaded_is_said_and_tried_again(person, page_of):
     assert list(Round.objects.get().draft.values()) == ["yes"]
 
 
+def test_every_yes_of_a_search_goes_on_the_shortlist_at_once(person, page_of):
+    add_images(subject_vectors(0, 60))
+    page, liked = page_of(person("ann")), []
+    page.goto("/explore/")
+    for button in ("Start from a sample", "Next page"):
+        with page.expect_navigation():
+            page.get_by_role("button", name=button).click()
+        page.locator(".hit").first.click(button="right")
+        page.locator(".hit").nth(1).click()
+        liked.append(int(page.locator(".hit").nth(1).get_attribute("data-image")))
+    page.get_by_role("button", name="Shortlist every yes").click()
+    expect(page.get_by_text("2 pictures added")).to_be_visible()
+    assert list(Entry.objects.order_by("pk").values_list("image", flat=True)) == liked
+
+
 def test_the_marks_of_a_last_page_count_and_the_history_shows_each_search(person, page_of):
     add_images(subject_vectors(0, 30))
     page, covers = page_of(person("ann")), []

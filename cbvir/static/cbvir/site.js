@@ -7,6 +7,7 @@ import "./trail.js";
 
 // Keys that are pressed in the help sheet are not for the page behind it.
 document.getElementById("help")?.addEventListener("keydown", (event) => {
+  if (!event.currentTarget.open) return; // the focus lingers in it for a moment
   event.stopPropagation();
   if (event.key === "?") event.currentTarget.close();
 });

@@ -1,7 +1,8 @@
 // The buttons that put one picture on the current shortlist, or take it off. They change at once.
 
 import { call, insist, settled } from "../cbvir/api.js";
-import { apiUrl, chooseShortlist, keep, pageOf } from "./chooser.js";
+import { allTiles, idOf } from "../cbvir/tiles.js";
+import { announce, apiUrl, chooseShortlist, keep, pageOf } from "./chooser.js";
 
 const box = document.querySelector(".current-shortlist");
 const shortlist = JSON.parse(document.getElementById("current-shortlist").textContent);
@@ -19,18 +20,30 @@ function set(image, isOn) {
   show();
 }
 
+const add = async (images) => ({ id: shortlist.id } = await call("POST", apiUrl, { name: shortlist.name, images, session }));
+
 async function toggle(image) {
   const isOn = !held.has(image);
   set(image, isOn);
-  const add = async () => ({ id: shortlist.id } = await call("POST", apiUrl, { name: shortlist.name, images: [image], session }));
   const remove = () => call("DELETE", `${apiUrl}${shortlist.id}/images/${image}/`);
-  if (await insist(isOn ? add : remove)) show();
+  if (await insist(isOn ? () => add([image]) : remove)) show();
   else set(image, !isOn);
 }
 
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-shortlist]");
   if (button) toggle(Number(button.dataset.shortlist));
+});
+
+// In a search. What this page's pictures are marked now comes before what was stored when it loaded.
+document.getElementById("keep-liked")?.addEventListener("click", async ({ currentTarget }) => {
+  const onPage = new Set(allTiles().map(idOf));
+  const earlier = currentTarget.dataset.liked.split(" ").map(Number).filter((image) => image && !onPage.has(image));
+  const images = [...earlier, ...allTiles().filter((tile) => tile.dataset.mark === "yes").map(idOf)];
+  if (!images.length || !(await insist(() => add(images)))) return;
+  for (const image of images) held.add(image);
+  show();
+  announce(shortlist, images.length);
 });
 
 box.querySelector("a").addEventListener("click", async (event) => {

@@ -4,7 +4,7 @@ import { explain } from "../cbvir/api.js";
 import { isForPage } from "../cbvir/keys.js";
 import { notify } from "../cbvir/notices.js";
 import { allTiles, idOf, tileOf } from "../cbvir/tiles.js";
-import { chooseShortlist, keep, pageOf } from "./chooser.js";
+import { announce, chooseShortlist, keep } from "./chooser.js";
 
 const bar = document.getElementById("selection");
 const most = Number(bar.dataset.most);
@@ -74,8 +74,7 @@ async function addToShortlist() {
   const shortlist = name && (await keep({ name, images }));
   if (!shortlist) return;
   change(images, false);
-  const done = ngettext("%(count)s picture added to “%(name)s”.", "%(count)s pictures added to “%(name)s”.", images.length);
-  notify(interpolate(done, { count: images.length, name: shortlist.name }, true), { link: { text: gettext("Open"), url: pageOf(shortlist) } });
+  announce(shortlist, images.length);
 }
 
 const ACTIONS = { clear, all: () => selectRun(), shortlist: addToShortlist };
