@@ -25,8 +25,9 @@ class FolderImages(Endpoint):
     @call(Role.VIEWER, Paged(IMAGE_PATH), query=InFolder)
     def get(self, request: Request) -> Response:
         """The images directly in a folder."""
-        images = browsing.directly_in(scope_for(self.actor), self.query()["path"].strip("/"))
-        return self.paged(images, lambda image: {"id": image.pk, "path": image.path})
+        scope = scope_for(self.actor)
+        ids = browsing.directly_in(scope, self.query()["path"].strip("/"))
+        return self.paged_together(ids, lambda page: [{"id": i.pk, "path": i.path} for i in scope.in_order(page)])
 
 
 class Clusters(Endpoint):

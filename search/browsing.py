@@ -8,8 +8,7 @@ from django.db.models import Count, Min, QuerySet, Value
 from django.db.models.functions import Left, StrIndex, Substr
 
 from cbvir.errors import Invalid, NotFound
-from cbvir.library import paths
-from cbvir.library.models import Image
+from cbvir.library import paths, remembering
 from cbvir.library.scope import Scope
 from search import index, stored_descriptors
 from search.clusters import Clustering
@@ -32,13 +31,14 @@ class Pile:
 def subfolders(scope: Scope, folder: str) -> list[Pile]:
     """Folders of one name in several sources are one."""
     deeper = _below(scope, folder).filter(slash__gt=0).annotate(child=Left("rest", StrIndex("rest", Value("/"))))
-    rows = deeper.values_list("child").annotate(Count("pk"), Min("pk"))
+    rows = remembering.listed(deeper.values_list("child").annotate(Count("pk"), Min("pk")))
     piles = [Pile(paths.joined(folder, child.rstrip("/")), size, cover) for child, size, cover in rows]
     return sorted(piles, key=lambda pile: pile.name.casefold())
 
 
-def directly_in(scope: Scope, folder: str) -> QuerySet[Image]:
-    return _below(scope, folder).filter(slash=0).select_related("location").order_by("location__path", "pk")
+def directly_in(scope: Scope, folder: str) -> list[int]:
+    images = _below(scope, folder).filter(slash=0).order_by("location__path", "pk")
+    return remembering.listed(images.values_list("pk", flat=True))
 
 
 def _below(scope: Scope, folder: str) -> QuerySet[Any]:

@@ -10,7 +10,7 @@ from search import facets
 from search.asking.inquiry import Inquiry
 from search.asking.question import Question
 
-SIMILAR = 9
+SIMILAR, CANDIDATES = 9, 500
 
 
 def grid_facets(request: PageRequest) -> HttpResponse:
@@ -23,5 +23,5 @@ def similar(request: PageRequest, image_id: int) -> HttpResponse:
     scope = scope_for(request.user)
     inquiry = Inquiry(Question(examples=[scope.image(image_id).pk]), scope)
     is_indexed = image_id in inquiry.library.ids
-    images = scope.in_order(inquiry.ranking.ids[:SIMILAR].tolist()) if is_indexed else []
+    images = scope.in_order(inquiry.best(CANDIDATES).ids[:SIMILAR].tolist()) if is_indexed else []
     return render(request, "search/similar.html", {"images": images, "is_indexed": is_indexed})

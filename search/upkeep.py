@@ -9,18 +9,21 @@ from django.dispatch import receiver
 from cbvir.accounts.signals import access_changed
 from cbvir.celery import wake
 from cbvir.errors import Unavailable
+from cbvir.library.remembering import REVISION_OF
 from cbvir.library.scope import HIDDEN
 from cbvir.library.signals import images_purged, pictures_changed
 from cbvir.library.stages import drain
 from search.copies import groups, queueing
 from search.copies.finding import COPIES
+from search.copies.stacks import STACKS_REVISION
 from search.looks.building import LOOKS
-from search.models import Kinship, Regions
+from search.models import Kinship, Regions, Ruling
 from search.regions import building
 
 logger = logging.getLogger(__name__)
 
 HIDDEN.append(groups.hidden_in)
+REVISION_OF.update({model._meta.db_table: STACKS_REVISION for model in (Ruling, Ruling.images.through)})
 
 
 @shared_task

@@ -22,7 +22,7 @@ def folders(request: PageRequest) -> HttpResponse:
         "trail": trail,
         "piles": browsing.subfolders(scope, folder) if page.number == 1 else [],
         "page": page,
-        "images": page,
+        "images": scope.in_order(list(page)),
     }
     return render(request, "search/folders.html", context)
 

@@ -5,10 +5,12 @@ import re
 from pathlib import PurePosixPath
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from cbvir.errors import Unavailable
 from cbvir.library import paths
+from cbvir.library.models import Image
+from cbvir.library.remembering import listed, remembered
 from cbvir.library.scope import Scope
 from cbvir.text import fold, words_of
 from search import recipes
@@ -37,7 +39,7 @@ def holding_each(text: str) -> Q:
 
 def ids_in(scope: Scope, most: int) -> Ids:
     """The latest first. They need not be indexed yet."""
-    return np.array(scope.images().order_by("-pk").values_list("pk", flat=True)[:most], np.int64)
+    return np.array(listed(scope.images().order_by("-pk").values_list("pk", flat=True)[:most]), np.int64)
 
 
 def matches(scope: Scope, text: str, most: int = MOST_MATCHES) -> Ids:
@@ -50,12 +52,16 @@ def called(scope: Scope, text: str, most: int) -> Ids:
     if not (name := fold(text.strip('"'))):
         return NO_IDS
     by_name = scope.images().filter(location__stem__in={paths.stem_of(name), name[:100]})
-    by_reference = scope.images().filter(holding(name)).exclude(reference="")
     files = {pk: PurePosixPath(fold(path)) for pk, path in by_name.values_list("pk", "location__path")[:most]}
-    found = [pk for pk, reference in by_reference.values_list("pk", "reference").iterator() if fold(reference) == name]
+    found = _referenced(scope.images().exclude(reference="").filter(holding(name)), name)
     found += [pk for pk, path in files.items() if f"/{path}".endswith(f"/{name}")]
     found += [pk for pk, path in files.items() if path.stem == name]
     return np.array(list(dict.fromkeys(found))[:most], np.int64)
+
+
+@remembered
+def _referenced(images: QuerySet[Image], name: str) -> list[int]:
+    return [pk for pk, reference in images.values_list("pk", "reference").iterator() if fold(reference) == name]
 
 
 def meaning(text: str) -> Vectors:

@@ -29,8 +29,9 @@ SELECTIONS = {
 }
 
 
-def shown_memberships() -> QuerySet[Membership]:
-    return Membership.objects.filter(category__in=Category.objects.shown())
+def _of(categories: Categories) -> Exists:
+    """For memberships. Given `category__in`, SQLite would look each image up once for every category."""
+    return Exists(categories.filter(pk=OuterRef("category")))
 
 
 def visible(actor: User) -> Categories:
@@ -117,7 +118,7 @@ def filing(actor: User) -> QuerySet[Membership]:
     """For a subquery on images: their places in the visible categories. A guess from a name files nothing."""
     own = Membership.objects.filter(image=OuterRef("pk")).exclude(origin=Membership.Origin.SEEDED)
     # The image is one that the person may see, so its categories have nothing to hide.
-    return own.filter(category__in=_published_to(actor))
+    return own.filter(_of(_published_to(actor)))
 
 
 def unfiled(actor: User) -> QuerySet[Image]:
@@ -143,7 +144,7 @@ def in_category(id_or_name: str, reader: User) -> Q:
 
 def among(images: QuerySet[Image], most: int, reader: User) -> list[Value]:
     """The search facet: the categories that hold most of these images, which the reader may see."""
-    own = _taught().filter(category__in=_published_to(reader), image__in=images.values("pk"))
+    own = _taught().filter(_of(_published_to(reader)), image__in=images.values("pk"))
     counts = list(own.values_list("category").annotate(count=Count("pk")).order_by("-count", "category")[:most])
     categories = Category.objects.in_bulk([pk for pk, _ in counts])
     return [Value(str(pk), categories[pk].name, count) for pk, count in counts]
@@ -157,7 +158,7 @@ def published_among(ids: Collection[int], reader: User) -> set[int]:
 @functools.cache
 def _taught() -> QuerySet[Membership]:
     """Every round of every search narrows it, so it is built once. Never run it as it is."""
-    return shown_memberships().exclude(origin=Membership.Origin.SEEDED)
+    return Membership.objects.filter(_of(Category.objects.shown())).exclude(origin=Membership.Origin.SEEDED)
 
 
 class StoredCrowd:

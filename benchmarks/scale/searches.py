@@ -8,8 +8,8 @@ import httpx
 import numpy as np
 
 from feedback.models import Session
-from feedback.sessions.learning import Past
 from feedback.sessions.paging import next_round
+from feedback.sessions.past import Past
 
 PAGE = 25
 WRONG = 0.1  # the share of wrong marks

@@ -1,13 +1,14 @@
 """Images and sources as plain data, and what an ingest changed."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Case, Count, QuerySet, When
 from django.urls import reverse
 
-from cbvir.library import problems
+from cbvir.library import problems, remembering
 from cbvir.library.kinds import REMOTE
-from cbvir.library.models import Image, Location, Source
+from cbvir.library.models import Image, Source
 
 FIELDS = (
     *("width", "height", "caption", "keywords", "title", "creator", "credit", "rights", "reference", "place", "rating"),
@@ -34,13 +35,18 @@ def linked_image_data(image: Image) -> dict[str, Any]:
 
 
 def counted_sources() -> QuerySet[Source]:
+    states = remembering.listed(Image.objects.values_list("location__source", "state").annotate(Count("pk")))
+    failed = problems.failed_files().order_by().values_list("source").annotate(Count("pk"))
+
+    def by_source(counts: Iterable[tuple[int, int]]) -> Case:
+        return Case(*(When(pk=source, then=count) for source, count in counts), default=0)
+
     counts = {
-        "present": Count("locations", Q(locations__image__state=Image.State.PRESENT)),
-        "missing": Count("locations", Q(locations__image__state=Image.State.MISSING)),
-        "failed": Count("locations", Q(locations__problem__gt="", locations__presence__lt=Location.Presence.GONE)),
+        state.value: by_source((source, count) for source, own, count in states if own == state)
+        for state in (Image.State.PRESENT, Image.State.MISSING)
     }
     sources = Source.objects.select_related("collection", "remote").prefetch_related("rules")
-    return sources.annotate(**counts).order_by("name")
+    return sources.annotate(**counts, failed=by_source(failed)).order_by("name")
 
 
 def source_data(source: Source) -> dict[str, Any]:

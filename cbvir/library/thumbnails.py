@@ -10,8 +10,9 @@ from django.db import transaction
 from django.utils import timezone
 from PIL import Image as Pillow
 
+from cbvir import revisions
 from cbvir.library.kinds import REMOTE
-from cbvir.library.models import Image, Location
+from cbvir.library.models import LIBRARY_REVISION, Image, Location
 
 LONGEST_SIDE = 512
 
@@ -46,7 +47,7 @@ def discard(image: Image) -> None:
     if image.picture:
         default_storage.delete(_name(image.picture))
     with transaction.atomic():
-        Image.objects.filter(pk=image.pk).update(picture="")
+        Image.objects.filter(pk=image.pk).update(picture="", revision=revisions.advance(LIBRARY_REVISION))
         Location.objects.filter(image=image, source__kind=REMOTE).update(fetch_at=timezone.now())
 
 

@@ -6,7 +6,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 
-from cbvir.library import progress, uploads
+from cbvir.library import progress, remembering, uploads
 from cbvir.library.listing import Listing
 from cbvir.library.models import Source
 from cbvir.library.scope import scope_for
@@ -20,7 +20,7 @@ METER = progress.Meter()
 
 def grid(request: PageRequest) -> HttpResponse:
     listing = Listing.asked(request.user, request.GET)
-    ready = listing.images().count()
+    ready = remembering.count(listing.images())
     context = _status(request, listing, ready) | _first_block(request, listing, ready)
     return render(request, "library/grid.html", context)
 
@@ -28,7 +28,7 @@ def grid(request: PageRequest) -> HttpResponse:
 def status(request: PageRequest) -> HttpResponse:
     """Polled by the grid. Tiles are replaced only until they fill a block, so that nothing moves under the pointer."""
     listing, known = Listing.asked(request.user, request.GET), number_from(request.GET, "known", 0)
-    context = _status(request, listing, ready := listing.images().count())
+    context = _status(request, listing, ready := remembering.count(listing.images()))
     if known < BLOCK and (ready != known or not ready):
         context |= _first_block(request, listing, ready) | {"replaces_tiles": True}
     else:
@@ -80,7 +80,7 @@ def _first_block(request: PageRequest, listing: Listing, ready: int) -> dict[str
     first, at = (page.number - 1) * SPAN, number_from(request.GET, "at", 0)
     place = (listing.place_of(at) or 0) if at else 0
     block = (place - first) // BLOCK if place in page.object_list else 0
-    ids = list(listing.ids()[first + block * BLOCK : first + (block + 1) * BLOCK])
+    ids = remembering.listed(listing.ids()[first + block * BLOCK : first + (block + 1) * BLOCK])
     scroller = {"first": first, "count": len(page.object_list), "size": BLOCK, "block": block}
     return {"page": page, "scroller": scroller, "images": listing.scope.in_order(ids)}
 

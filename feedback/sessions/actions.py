@@ -14,8 +14,8 @@ from cbvir.text import one_line
 from feedback import standing
 from feedback.models import LONGEST_LABEL, Goal, Mark, Round, Session
 from feedback.sessions import subject, turns, uploads
-from feedback.sessions.learning import Past
 from feedback.sessions.paging import next_round
+from feedback.sessions.past import Past
 from feedback.sessions.query import Query, query_of, set_query
 from feedback.shortlists import steering
 from search import index, words

@@ -1,7 +1,6 @@
 """A session's learner, with the library and the marks as it is to see them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,19 +10,12 @@ from feedback import copies, crowd
 from feedback.learners.base import Context, Evidence, Page, Turn
 from feedback.learners.registry import make_learner, needed_descriptors
 from feedback.models import Goal, Session
+from feedback.sessions.past import Past
 from feedback.sessions.query import choices_of
 from feedback.votes import OF_MARK
 from search import stored_descriptors
 from search.asking.inquiry import Inquiry
 from search.space import NO_IDS, ExactSpace, Ids
-
-
-@dataclass(frozen=True)
-class Past:
-    """What a session has shown and been told."""
-
-    pages: Sequence[Sequence[int]] = ()
-    marks: Mapping[int, str] | None = None
 
 
 class Learning:

@@ -8,7 +8,8 @@ from cbvir.errors import Unavailable
 from feedback.learners.base import Page
 from feedback.learners.pool import first_of_each
 from feedback.models import Goal, Round, Session
-from feedback.sessions.learning import Learning, Past
+from feedback.sessions.learning import Learning
+from feedback.sessions.past import Past
 from feedback.sessions.query import inquiry_of
 from feedback.shortlists import steering
 from feedback.votes import YES

@@ -12,7 +12,7 @@ from cbvir.accounts.models import Role, User
 from cbvir.errors import Conflict, NotFound
 from feedback import standing
 from feedback.models import Mark, Round, Session
-from feedback.sessions.learning import Past
+from feedback.sessions.past import Past
 
 # Stores what the request changes, inside the transaction, and returns the round that follows.
 Commit = Callable[[], Round]

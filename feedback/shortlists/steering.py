@@ -1,7 +1,7 @@
 """A picture that is shortlisted in a search steers its later pages like a yes, and leaves no mark."""
 
 from feedback.models import Mark, Session
-from feedback.sessions.learning import Past
+from feedback.sessions.past import Past
 
 
 def picks(session: Session) -> list[int]:

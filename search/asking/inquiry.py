@@ -105,8 +105,11 @@ class Inquiry:
 
     @cached_property
     def ranking(self) -> Ranking:
-        """The best `MOST_MATCHES` or more, without the question's own images and their copies."""
-        found = [clue.candidates(MOST_MATCHES) for clue in self._clues] or [words.ids_in(self.scope, MOST_MATCHES)]
+        return self.best(MOST_MATCHES)
+
+    def best(self, count: int) -> Ranking:
+        """About that many or more, without the question's own images and their copies."""
+        found = [clue.candidates(count) for clue in self._clues] or [words.ids_in(self.scope, count)]
         called = self.typed.called
         called = called[np.isin(called, index.ids_of(self.scope.narrowed(Q(pk__in=called.tolist()))))]
         ids = np.unique(np.concatenate([called, *found]))[::-1]

@@ -8,6 +8,7 @@ import numpy as np
 from django.db.models import F, Q, QuerySet, Value
 from django.db.models.functions import NullIf
 
+from cbvir.library import remembering
 from cbvir.library.models import Image
 from search import facets
 from search.asking.inquiry import MOST_MATCHES, Inquiry
@@ -38,7 +39,7 @@ class Matches:
 
     @cached_property
     def count(self) -> int:
-        return self.images.count() if self._inquiry.is_exact else len(self._ids)
+        return remembering.count(self.images) if self._inquiry.is_exact else len(self._ids)
 
     @property
     def is_capped(self) -> bool:
