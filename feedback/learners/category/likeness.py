@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
+from scipy.sparse import csr_array
 
 from search.space import Vectors, best
 
@@ -23,26 +24,33 @@ def steadied(vectors: Vectors) -> Vectors:
     the inner product becomes x (RᵀR + ridge)⁻¹ y, which Woodbury's identity gives without a d-by-d matrix.
     """
     products = vectors @ vectors.T
-    differences = np.eye(len(vectors), dtype=np.float32) - _neighbour_means(products)
+    differences = _with_neighbours(products, -1)
     across = differences @ products
-    scatter = across @ differences.T
+    scatter = differences @ across.T
     scatter[np.diag_indices_from(scatter)] += RIDGE * np.trace(scatter) / vectors.shape[1] + 1e-3
-    explained = solve_triangular(cholesky(scatter, lower=True), across, lower=True)
+    explained = solve_triangular(
+        cholesky(scatter, lower=True, check_finite=False), across, lower=True, check_finite=False
+    )
     return _cosines(products - explained.T @ explained)
 
 
 def smoothed(cosines: Vectors) -> Vectors:
-    """The cosines after each image has moved towards its neighbours, so that a mark speaks for its group. O(n³)."""
-    blend = np.eye(len(cosines), dtype=np.float32) + NEIGHBOUR_WEIGHT * _neighbour_means(cosines)
-    return _cosines(blend @ cosines @ blend.T)
+    """The cosines after each image has moved towards its neighbours, so that a mark speaks for its group. O(n²)."""
+    blend = _with_neighbours(cosines, NEIGHBOUR_WEIGHT)
+    return _cosines(blend @ (blend @ cosines).T)
 
 
-def _neighbour_means(products: Vectors) -> Vectors:
-    """The (n, n) matrix that averages over each image's nearest others. In a small pool few others are near."""
-    count = min(NEIGHBOURS, len(products) // NEIGHBOURS)
-    means = np.zeros_like(products)
-    np.put_along_axis(means, best(products, count + 1)[:, 1:], 1 / max(count, 1), axis=1)
-    return means
+def _with_neighbours(products: Vectors, weight: float) -> csr_array:
+    """The (n, n) matrix that adds to each image so many times the mean of its nearest others.
+
+    In a small pool few others are near.
+    """
+    size = len(products)
+    count = min(NEIGHBOURS, size // NEIGHBOURS)
+    columns = best(products, count + 1)
+    columns[:, 0] = np.arange(size)
+    values = np.tile(np.array([1, *[weight / max(count, 1)] * count], np.float32), size)
+    return csr_array((values, columns.ravel(), np.arange(size + 1) * (count + 1)), (size, size))
 
 
 def _cosines(products: Vectors) -> Vectors:
