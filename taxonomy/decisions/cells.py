@@ -61,6 +61,7 @@ def _fields(cells: Cells, touched: Touched) -> Cells:
 
     regrouped = {category for merge in heirs.items() ^ merges.heirs().items() for category in merge}
     touched.update(dict.fromkeys(regrouped))
+    Category.objects.filter(pk__in=regrouped).update(seeded_for="")  # a term that gains members loses its seeds
     settling.recount(regrouped)
     return before
 

@@ -18,6 +18,7 @@ from taxonomy.models import Category, Dismissal, Hint, Membership
 from taxonomy.pipeline import settling
 
 DOUBTFUL_AT_ONCE = 12
+GUESSED_NAME = 0.5  # the chance that a category is the one whose name the model or its keywords gave it
 PEOPLES_WORDS = (Category.NameSource.LABEL, Category.NameSource.WORDING)
 
 
@@ -108,7 +109,11 @@ class _State:
             both = [self.categories[pk] for pk in set(pair) if pk in self.categories]
             if len(both) == 2 and not any(one.is_locked for one in both) and not self.are_related(*pair):
                 lesser, greater = sorted(both, key=lambda c: (bool(c.verdict), bool(c.given_name), c.people, -c.pk))
-                value = 2 * self.sizes[lesser.pk] * (overlap or 1)
+                value = (
+                    2
+                    * self.sizes[lesser.pk]
+                    * (overlap or (1 if lesser.name_source in PEOPLES_WORDS else GUESSED_NAME))
+                )
                 yield Proposal(proposal_keys.merge(*pair), lesser, value, greater, overlap)
 
     def splits(self) -> Iterator[Proposal]:

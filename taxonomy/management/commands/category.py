@@ -189,7 +189,7 @@ def _done(decision: Decision | None) -> None:
 
 def _follow_up(decision: Decision) -> None:
     """Most decisions show at once. These need work that no server may be running to do."""
-    if decision.action in ("created", "split", "set_aside"):
+    if decision.action in ("created", "merged", "split", "set_aside"):
         from taxonomy.pipeline import run  # its mathematics would slow every other command
 
         run.finish()

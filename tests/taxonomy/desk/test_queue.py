@@ -99,6 +99,17 @@ def test_a_new_category_that_is_given_a_terms_name_joins_it(subjects, crowd, cat
     assert (fresh(found).merged_into, members_of(term)) == (term, set(subjects[3]))
 
 
+def test_a_term_loses_its_wrong_seeds_when_a_category_is_merged_into_it(subjects, crowd, cat):
+    term, found = decisions.create(cat, "Ships"), all_mark(crowd, subjects, 3)
+    seeds = members_of(term)
+    merge = decisions.merge(cat, found.pk, term.pk)
+    run.finish()
+    assert members_of(term) == set(subjects[3])
+    decisions.undo(cat, merge.pk)
+    run.finish()
+    assert set() < members_of(term) == seeds <= set(subjects[0])
+
+
 def test_a_split(subjects, crowd, cat, desk):
     all_mark(crowd, subjects, 4, 5, label="Mixed on purpose")
     all_mark(crowd, subjects, 4, 5, start=3, label="Mixed on purpose")
