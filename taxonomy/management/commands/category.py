@@ -8,13 +8,12 @@ from django_typer.management import command
 from cbvir.accounts import people
 from cbvir.accounts.models import OPERATOR
 from cbvir.commands import ProductCommand, emit, say
-from cbvir.errors import Invalid, NotFound
 from cbvir.library.finding import ImageFinder
 from cbvir.library.scope import scope_for
 from cbvir.library.terminal import printable
-from cbvir.text import fold
 from taxonomy import decisions, queries
-from taxonomy.models import Category, Decision
+from taxonomy.management.arguments import category_id
+from taxonomy.models import Decision
 from taxonomy.review import answering, dashboard, proposals, provenance, shapes
 from taxonomy.review.outline import Outline
 from taxonomy.rows import batches
@@ -39,25 +38,25 @@ class Command(ProductCommand):
     @command()
     def show(self, category: Which) -> None:
         """Print one category as JSON."""
-        _print_json(shapes.categories([_id(category)], Outline(OPERATOR))[0])
+        _print_json(shapes.categories([category_id(category)], Outline(OPERATOR))[0])
 
     @command()
     def members(
         self, category: Which, show: Literal["confirmed", "predicted", "doubtful"] | None = None, json: Json = False
     ) -> None:
         """Print its members: id, state, origin, confidence and path."""
-        rows = queries.members(queries.category(OPERATOR, _id(category)), scope_for(OPERATOR), show or "")
+        rows = queries.members(queries.category(OPERATOR, category_id(category)), scope_for(OPERATOR), show or "")
         _print([shapes.member(row) for row in rows.iterator()], json, "id", "state", "origin", "confidence", "path")
 
     @command()
     def why(self, category: Which, image: str) -> None:
         """Print, as JSON, why an image is in a category or is not."""
-        _print_json(provenance.why(OPERATOR, queries.category(OPERATOR, _id(category)), _images([image])[0]))
+        _print_json(provenance.why(OPERATOR, queries.category(OPERATOR, category_id(category)), _images([image])[0]))
 
     @command()
     def create(self, name: str, description: str = "", synonyms: Synonyms = None, parents: Parents = None) -> None:
         """Make an approved category. The text model suggests its first members."""
-        above = [_id(parent) for parent in parents or ()]
+        above = [category_id(parent) for parent in parents or ()]
         made = decisions.create(OPERATOR, name, description=description, synonyms=synonyms or (), parents=above)
         _done(made.decisions.get())
 
@@ -74,53 +73,59 @@ class Command(ProductCommand):
     ) -> None:
         """Rename, describe, give synonyms, add a parent, lock, or turn prediction off."""
         words: dict[str, Any] = {"name": name, "description": description, "synonyms": synonyms or None}
-        parent = _id(add_parent) if add_parent else None
-        _done(decisions.edit(OPERATOR, _id(category), add_parent=parent, locked=locked, predicts=predicts, **words))
+        parent = category_id(add_parent) if add_parent else None
+        _done(
+            decisions.edit(
+                OPERATOR, category_id(category), add_parent=parent, locked=locked, predicts=predicts, **words
+            )
+        )
 
     @command()
     def move(self, category: Which, parents: Parents = None) -> None:
         """Give it exactly these parents. With none, it goes to the top."""
-        _done(decisions.edit(OPERATOR, _id(category), parents=[_id(parent) for parent in parents or ()]))
+        _done(
+            decisions.edit(OPERATOR, category_id(category), parents=[category_id(parent) for parent in parents or ()])
+        )
 
     @command()
     def approve(self, category: Which) -> None:
         """Fix its name and place. Members keep flowing in."""
-        _done(decisions.edit(OPERATOR, _id(category), status="approved"))
+        _done(decisions.edit(OPERATOR, category_id(category), status="approved"))
 
     @command()
     def reject(self, category: Which) -> None:
         """Refuse a proposed category, for good."""
-        _done(decisions.edit(OPERATOR, _id(category), status="rejected"))
+        _done(decisions.edit(OPERATOR, category_id(category), status="rejected"))
 
     @command()
     def delete(self, category: Which) -> None:
         """Take it out. Its children move up, and no picture or mark is lost."""
-        _done(decisions.edit(OPERATOR, _id(category), status="deleted"))
+        _done(decisions.edit(OPERATOR, category_id(category), status="deleted"))
 
     @command()
     def merge(self, category: Which, into: Annotated[str, typer.Option(help="The one that stays.")]) -> None:
         """Give its members, children and names to another category."""
-        _done(decisions.merge(OPERATOR, _id(category), _id(into)))
+        _done(decisions.merge(OPERATOR, category_id(category), category_id(into)))
 
     @command()
     def split(self, category: Which, images: Images, name: Annotated[str, typer.Option()]) -> None:
         """Move some members to a new category beside it."""
-        _done(decisions.split(OPERATOR, _id(category), _images(images), name).decisions.get())
+        _done(decisions.split(OPERATOR, category_id(category), _images(images), name).decisions.get())
 
     @command()
     def add(self, category: Which, images: Images) -> None:
         """Make images members, whatever the votes."""
-        _done(decisions.rule(OPERATOR, _id(category), add=_images(images)))
+        _done(decisions.rule(OPERATOR, category_id(category), add=_images(images)))
 
     @command()
     def remove(self, category: Which, images: Images) -> None:
         """Keep images out, whatever the votes."""
-        _done(decisions.rule(OPERATOR, _id(category), remove=_images(images)))
+        _done(decisions.rule(OPERATOR, category_id(category), remove=_images(images)))
 
     @command()
     def release(self, category: Which, images: Images) -> None:
         """Leave added or removed images to the votes again."""
-        _done(decisions.rule(OPERATOR, _id(category), release=_images(images)))
+        _done(decisions.rule(OPERATOR, category_id(category), release=_images(images)))
 
     @command()
     def queue(self, limit: Annotated[int, typer.Option(min=1)] = 20, json: Json = False) -> None:
@@ -141,7 +146,7 @@ class Command(ProductCommand):
         json: Json = False,
     ) -> None:
         """Print the latest decisions: number, time, who, who undid it, and what."""
-        past = decisions.history(OPERATOR, queries.category(OPERATOR, _id(category)) if category else None)
+        past = decisions.history(OPERATOR, queries.category(OPERATOR, category_id(category)) if category else None)
         _print([decisions.described(one) for one in past[:limit]], json, "id", "time", "by", "undone_by", "summary")
 
     @command()
@@ -160,17 +165,6 @@ class Command(ProductCommand):
     def figures(self) -> None:
         """Print the dashboard's figures and the contributors as JSON."""
         _print_json(dashboard.figures(OPERATOR) | {"contributors": dashboard.contributors(OPERATOR)})
-
-
-def _id(text: str) -> int:
-    if text.isdecimal() and Category.objects.filter(pk=int(text[:18])).exists():
-        return int(text)
-    found = [category.pk for category in queries.visible(OPERATOR) if fold(category.name) == fold(text)]
-    if not found:
-        raise NotFound(f"There is no category {text!r}. `cbvir category list` shows them.")
-    if len(found) > 1:
-        raise Invalid(f"Several categories are called {text!r}. Give one of their ids: {', '.join(map(str, found))}.")
-    return found[0]
 
 
 def _images(names: list[str]) -> list[int]:

@@ -11,6 +11,7 @@ from feedback.signals import import_finished
 from taxonomy.exchange import delivery, exporting, importing, releases
 from taxonomy.exchange.readers.terms import MOST_LEVELS
 from taxonomy.exchange.writers.data_set import LEFT_OUT
+from taxonomy.management.arguments import category_id
 from taxonomy.models import Category
 
 Formats = Literal["json", "turtle", "jsonld", "graphml", "memberships", "votes", "dataset", "xmp"]
@@ -74,7 +75,7 @@ class Command(ProductCommand):
             bool | None, typer.Option("--predicted/--confirmed-only", help="Default: predicted too, except for xmp.")
         ] = None,
         min_confidence: Annotated[float | None, typer.Option(help="Default: 0, and 0.8 for dataset.")] = None,
-        category: Annotated[list[int] | None, typer.Option(help="Only the category with this id. Repeatable.")] = None,
+        category: Annotated[list[str] | None, typer.Option(help="Only this one, by id or name. Repeatable.")] = None,
     ) -> None:
         """Print the categories, their members or the votes, or write a data set or sidecars to a folder."""
         export = exporting.prepare(
@@ -84,7 +85,7 @@ class Command(ProductCommand):
             proposed=proposed,
             predicted=predicted,
             min_confidence=min_confidence,
-            categories=category or (),
+            categories=[int(one) if one.isdecimal() else category_id(one) for one in category or ()],
         )
         if export.is_folder != bool(to):
             raise Invalid(f"{format} is printed, and takes no --to." if to else f"{format} needs --to and a folder.")

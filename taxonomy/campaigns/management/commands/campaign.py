@@ -12,6 +12,7 @@ from cbvir.library.scope import scope_for
 from cbvir.tables import write_table
 from feedback.signals import import_finished
 from taxonomy.campaigns import access, answering, audits, reports, running, subjects, tables
+from taxonomy.management.arguments import category_id
 
 Id = Annotated[int, typer.Argument(metavar="CAMPAIGN", help="Its id, as `campaign list` shows it.")]
 Person = Annotated[str, typer.Option("--as", metavar="NAME", help="The member who answers.")]
@@ -30,7 +31,7 @@ class Command(ProductCommand):
         self,
         labels: Annotated[list[str], typer.Argument(help="One asks yes or no; several ask which one.")],
         folder: Annotated[str, typer.Option(help="Only this folder, relative to its source.")] = "",
-        category: Annotated[int | None, typer.Option(help="Only this category's members, by its id.")] = None,
+        category: Annotated[str, typer.Option(help="Only this category's members, by its id or name.")] = "",
         search: Annotated[str, typer.Option(help="Only the best matches of these words.")] = "",
         matches: Annotated[int, typer.Option(min=1, help="How many best matches.")] = subjects.USUAL_MATCHES,
         example: Annotated[list[str] | None, typer.Option(metavar="LABEL=IMAGE", help="A path or id; repeat.")] = None,
@@ -40,7 +41,9 @@ class Command(ProductCommand):
         budget: Budget = None,
     ) -> None:
         """Start a campaign, and print its id."""
-        about = subjects.About(folder=folder, category=category, text=search, matches=matches)
+        about = subjects.About(
+            folder=folder, category=category_id(category) if category else None, text=search, matches=matches
+        )
         settings = {"title": title, "instructions": instructions, "target": target, "budget": budget}
         examples = running.read_examples(OPERATOR, example or [], labels)
         emit(str(running.start(OPERATOR, labels, about, examples=examples, **settings).pk))
@@ -48,13 +51,14 @@ class Command(ProductCommand):
     @command()
     def audit(
         self,
-        category: Annotated[int | None, typer.Option(help="The id of the category to audit.")] = None,
+        category: Annotated[str, typer.Option(help="The category to audit, by its id or name.")] = "",
         campaign: Annotated[int | None, typer.Option(help="The id of the campaign whose labels to audit.")] = None,
         size: Annotated[int, typer.Option(help="How many images to draw.")] = audits.USUAL_SIZE,
         votes: Annotated[int, typer.Option(help="How many people judge each.")] = 1,
     ) -> None:
         """Start a random audit, and print its id. It is answered like a campaign."""
-        emit(str(audits.start(OPERATOR, category=category, campaign=campaign, size=size, votes=votes).pk))
+        audited = category_id(category) if category else None
+        emit(str(audits.start(OPERATOR, category=audited, campaign=campaign, size=size, votes=votes).pk))
 
     @command(name="list")
     def list_(self) -> None:
