@@ -43,13 +43,13 @@ def create(
 
 @transaction.atomic
 def named(actor: User, name: str, about: int) -> Category:
-    """The approved category of this name, which is made or approved if need be.
+    """The approved category of this name, which is made or approved if need be. A guessed name is not gone by.
 
     Until a new one has members, it is known only to those who may see the image `about`.
     """
     actor.require(Role.CURATOR)
     settling.lock()
-    if not (category := queries.called(queries.visible(actor), texts.name(name))):
+    if not (category := queries.called(queries.visible(actor).named(), texts.name(name))):
         category = create(actor, name)
         Category.objects.filter(pk=category.pk).update(cover=about)
     elif category.verdict != Verdict.APPROVED:

@@ -110,6 +110,12 @@ def test_a_term_loses_its_wrong_seeds_when_a_category_is_merged_into_it(subjects
     assert set() < members_of(term) == seeds <= set(subjects[0])
 
 
+def test_a_campaigns_label_does_not_take_over_a_proposal_by_its_guessed_name(subjects, crowd, cat):
+    found = all_mark(crowd, subjects, 3)
+    assert decisions.named(cat, fresh(found).name, subjects[0][0]) != found
+    assert fresh(found).status == "proposed"
+
+
 def test_a_split(subjects, crowd, cat, desk):
     all_mark(crowd, subjects, 4, 5, label="Mixed on purpose")
     all_mark(crowd, subjects, 4, 5, start=3, label="Mixed on purpose")
