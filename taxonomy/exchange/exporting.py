@@ -11,6 +11,7 @@ from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid
 from cbvir.library.kinds import original_of
 from cbvir.library.scope import Scope, scope_for
+from taxonomy import backlog
 from taxonomy.exchange import live, releases, votes
 from taxonomy.exchange.records import File, Picture, Snapshot
 from taxonomy.exchange.selection import Selection
@@ -98,6 +99,7 @@ def prepare(
     if release:
         whole = releases.snapshot(actor, release)
     else:
+        backlog.wait_for_the_worker()
         whole = live.snapshot(actor, with_non_members=format == "memberships")
     return Export(format, selection.of(whole), scope_for(actor))
 

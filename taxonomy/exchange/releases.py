@@ -20,7 +20,7 @@ from cbvir.errors import Conflict, NotFound, Unavailable
 from cbvir.library.models import Image, Source
 from cbvir.library.scope import hidden_collections
 from cbvir.text import fold, one_line
-from taxonomy import queries
+from taxonomy import backlog, queries
 from taxonomy.exchange import live
 from taxonomy.exchange.models import LONGEST_NAME, LONGEST_NOTE, Release
 from taxonomy.exchange.records import Concept, Filing, Picture, Snapshot
@@ -46,6 +46,7 @@ def create(actor: User, name: str, note: str = "") -> Release:
     release, taken = Release(name=name, key=fold(name), note=note), f'There is already a release called "{name}".'
     if Release.objects.filter(key=release.key).exists():
         raise Conflict(taken)
+    backlog.wait_for_the_worker()
     with tempfile.TemporaryFile() as staged:
         _freeze(staged)
         release.file.save(f"{uuid.uuid4().hex}.jsonl.gz", File(staged), save=False)

@@ -62,6 +62,7 @@ def build(folder):
     everywhere = running.start(OPERATOR, ["round", "square"], About(images=subjects[2]))
     answering.answer(insiders[0], everywhere, dict.fromkeys(subjects[2][10:20], "round"))
     answering.flag(insiders[0], everywhere, subjects[2][-1], "hushflag")
+    run.finish()
     releases.create(OPERATOR, "first")
 
     seen |= {

@@ -13,6 +13,7 @@ from taxonomy.exchange.readers.terms import MOST_LEVELS
 from taxonomy.exchange.writers.data_set import LEFT_OUT
 from taxonomy.management.arguments import category_id
 from taxonomy.models import Category
+from taxonomy.pipeline.progress import has_new_marks
 
 Formats = Literal["json", "turtle", "jsonld", "graphml", "memberships", "votes", "dataset", "xmp"]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
@@ -78,6 +79,8 @@ class Command(ProductCommand):
         category: Annotated[list[str] | None, typer.Option(help="Only this one, by id or name. Repeatable.")] = None,
     ) -> None:
         """Print the categories, their members or the votes, or write a data set or sidecars to a folder."""
+        if not release and has_new_marks():  # no worker may be running
+            import_finished.send(Command)
         export = exporting.prepare(
             OPERATOR,
             format,

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import networkx as nx
 import pytest
+from django.core.management import call_command
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -17,7 +18,7 @@ from cbvir.errors import Invalid
 from cbvir.library.formats.metadata import xmp
 from cbvir.library.models import Image, Location, Source
 from feedback.exchange.importing import import_file
-from taxonomy import decisions
+from taxonomy import backlog, decisions
 from taxonomy.exchange import delivery, exporting, releases
 from taxonomy.exchange.records import File
 from taxonomy.models import Membership
@@ -97,6 +98,7 @@ def record(rows):
 def test_memberships_tell_four_states_apart(marked, table, curator):
     cats, others = marked
     decisions.rule(curator, categories()[0]["id"], remove=[cats[0]])
+    run.finish()
     states = {int(row["image_id"]): (row["state"], row["origin"]) for row in table("memberships")}
     assert states[cats[0]] == ("no", "curator")
     assert states[cats[1]] == ("confirmed", "voted")
@@ -215,6 +217,19 @@ def test_a_failed_export_leaves_its_folder_empty(library, tmp_path):
     with pytest.raises(Invalid, match="cannot be written"):
         delivery.into_folder((File(name, io.BytesIO(b"x")) for name in ("a/1", "b", "a/1")), tmp_path)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_neither_an_export_nor_a_release_leaves_out_marks_that_the_worker_has_not_seen(
+    shelf, api, curator, upload, monkeypatch, capsys
+):
+    monkeypatch.setattr(backlog, "LONGEST_WAIT_SECONDS", 0)
+    upload("marks.csv", f"user,label,image,saved\ncora,Late,{shelf.d},yes\n", "feedback")
+    client = api(curator)
+    assert client.get("/api/v1/exports/json/").status_code == 503
+    assert client.post("/api/v1/releases/", {"name": "1"}).status_code == 503
+    call_command("taxonomy", "export")
+    assert "Late" in capsys.readouterr().out
+    assert client.post("/api/v1/releases/", {"name": "1"}).status_code == 201
 
 
 def test_a_release_exports_the_same_whatever_happens_later(shelf, export, api, curator):
