@@ -22,6 +22,7 @@ from taxonomy import backlog, decisions
 from taxonomy.exchange import delivery, exporting, releases
 from taxonomy.exchange.records import File
 from taxonomy.models import Membership
+from taxonomy.pipeline import run
 from tests.support.categories import categories
 from tests.support.rows import add_images, add_subjects, subject_vectors
 
