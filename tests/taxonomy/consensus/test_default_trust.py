@@ -53,6 +53,12 @@ def test_approval_lends_no_credit_to_the_clickers_in_a_category(office, conclude
     assert max(consensus.trust[user] for user in (10, 11)) < 0.5 < min(consensus.trust[user] for user in (1, 2, 3))
 
 
+def test_a_rebuild_trusts_regular_searchers_who_have_a_few_scattered_searches_each(office):
+    ballots = [office.search(user, subject(turn % 2)) for user in range(3) for turn in range(8)]
+    consensus = rebuilt(ballots + [office.clicks(user) for user in range(3) for _ in range(3)])
+    assert members(consensus) == exactly(subject(0), subject(1))
+
+
 def test_a_saved_search_counts_in_full_and_costs_no_trust_whatever_it_looks_like(office):
     clicks, unrelated = [office.clicks(9) for _ in range(30)], office.rng.permutation(IMAGES)[:16]
     consensus = rebuilt([*clicks, office.search(9, unrelated, anchor="donor", vouched=True, saved=True)])
