@@ -18,7 +18,7 @@ from search.descriptors.distances import DISTANCES
 from search.descriptors.features import Choice
 from tests.feedback.learners.libraries import grouped_library, turn
 
-RANKING = [name for name in METHODS if name != "random"]
+RANKING = [name for name in METHODS if name not in ("random", "organise")]  # those two only sample
 CHOICES = st.builds(Choice, st.sampled_from(list(TITLES)), st.floats(0.01, 100), st.sampled_from([None, *DISTANCES]))
 
 
