@@ -77,6 +77,7 @@ def test_a_hundred_thousand_pictures_scroll_with_few_elements_and_no_jumps(perso
         page.reload()
         assert in_view(page) == pytest.approx(before, abs=1)
         page.locator(f"[data-image='{before[1, 0]:.0f}'] a").dispatch_event("click")
+        page.wait_for_url(f"**/images/{before[1, 0]:.0f}/")
         page.get_by_role("link", name="Next picture").click()
         page.wait_for_url(f"**/images/{before[2, 0]:.0f}/")
         page.go_back()

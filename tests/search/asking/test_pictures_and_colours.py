@@ -18,7 +18,7 @@ from search.models import Regions
 from search.regions import building, windows
 from tests.library.formats.files import QUARTERS, quarters, saved
 from tests.library.shelves import fill, ingest, scene
-from tests.support.asking import BADGE_BOX, BLUE, GREEN, SIZE, badge, bands, found, gallery, paths
+from tests.support.asking import BADGE_BOX, BLUE, GREEN, SIZE, badge, bands, found, gallery, hiding, paths
 from tests.support.searching import SESSIONS, answer, ids_of, start
 from tests.support.tiny_model import write_tiny_model
 
@@ -150,6 +150,20 @@ def test_the_command_asks_as_a_search_does(ids, ann, tmp_path, capsys):
     assert run("--image", tmp_path / "photos/a/meadow.png", "--rotate", 180)[0]["path"] == "a/upside.png"
     assert run("tent.png", "--limit", 1)[0]["path"] == "a/tent.png"
     assert run("folder:b", "--facets")["matches"] == 16
+
+    file, number = tmp_path / "photos/a/hiding.png", upload(ann, hiding())
+    edits = {"brightness": 1.2, "saturation": 0.5, "hue": 40, "blur": 1, "sharpen": 2}
+    box = ",".join(map(str, BADGE_BOX))
+    for options, picture, more in [
+        (["--image", file, *(f"--{name}={amount}" for name, amount in edits.items())], edits, {}),
+        (["--image", file, "--ignore", "turns", "--ignore", "colour"], {}, {"ignore": ["turns", "colour"]}),
+        (["--image", file, "--region", "--box", box], {"use": "region", "box": BADGE_BOX}, {}),
+        (["--like", ids["b/1.png"], "--unlike", file], {"use": "unlike"}, {"examples": [ids["b/1.png"]]}),
+        (["--sketch", file], {"use": "sketch"}, {}),
+        (["--painting", file], {"use": "painting"}, {}),
+    ]:
+        same = found(ann, pictures=[{"upload": number} | picture], **more)
+        assert [hit["path"] for hit in run(*options)][:5] == same[:5], options
 
 
 def test_erasing_a_person_takes_what_they_asked_and_leaves_what_they_taught(ids, ann):
