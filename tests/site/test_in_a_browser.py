@@ -230,11 +230,11 @@ def test_every_yes_of_a_search_goes_on_the_shortlist_at_once(person, page_of):
 def test_the_marks_of_a_last_page_count_and_the_history_shows_each_search(person, page_of):
     add_images(subject_vectors(0, 30))
     page, covers = page_of(person("ann")), []
-    for is_marked in (False, True):
+    for place in (0, 1):
         page.goto("/explore/")
         with page.expect_navigation():
             page.get_by_role("button", name="Start from a sample").click()
-        hit = page.locator(".hit").nth(is_marked)
+        hit = page.locator(".hit").nth(place)
         covers.insert(0, hit.get_attribute("data-image"))
     hit.click()
     page.get_by_role("link", name="Shortlists").click()

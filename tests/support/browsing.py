@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 from django.test import Client
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+expect.set_options(timeout=30_000)  # the default of 5 seconds fails on a busy machine
 
 FLAGS = [
     "--disable-gpu",

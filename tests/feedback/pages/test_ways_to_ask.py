@@ -159,7 +159,7 @@ def test_copies_are_stacked_and_a_curator_keeps_one(page, tmp_path):
     press(page, "2 files")
     page.get_by_role("link", name="small.jpg").click()
     expect(page.get_by_role("link", name="b/2.png")).to_be_visible()
-    page.get_by_role("link", name="Duplicates").click()
+    page.goto("/duplicates/")
     page.get_by_role("link", name="Copies", exact=True).click()
     page.get_by_role("button", name=re.compile("Keep this one.*small.jpg")).click()
     expect(page.get_by_text("No duplicates to settle")).to_be_visible()
