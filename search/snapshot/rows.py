@@ -4,7 +4,6 @@ import mmap
 import sys
 from pathlib import Path
 
-import faiss
 import numpy as np
 
 from search.space import Ids, Vectors
@@ -36,7 +35,11 @@ class Rows:
 
 
 def _widened(stored: np.ndarray) -> Vectors:
-    """FAISS widens half precision five times as fast as NumPy."""
+    """Moves the bits of finite half-precision numbers, which is several times as fast as NumPy's or FAISS's cast."""
     if stored.dtype == np.float32:
         return stored
-    return faiss.ScalarQuantizer(stored.shape[1], faiss.ScalarQuantizer.QT_fp16).decode(stored.view(np.uint8))
+    bits = np.left_shift(stored.view(np.int16), 13, dtype=np.int32)
+    bits &= ~0x7000_0000  # copies of the sign
+    vectors = bits.view(np.float32)
+    vectors *= np.float32(2.0 ** (127 - 15))  # the exponents' biases
+    return vectors
