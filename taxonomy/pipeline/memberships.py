@@ -10,7 +10,7 @@ from feedback.models import Mark
 from search.space import Ids
 from taxonomy import members, rows
 from taxonomy.members import Members
-from taxonomy.models import Category, MemberSet, Membership, Ruling
+from taxonomy.models import Category, MemberSet, Membership, Poll, Ruling
 from taxonomy.pipeline import searches
 
 Origin = Membership.Origin
@@ -71,6 +71,8 @@ def _inherited(children: dict[int, bool], images: Ids | None) -> Members:
 
 
 def _after_votes(gathered: Members, family: Sequence[int], images: Ids | None) -> Members:
+    if not Poll.objects.filter(category__in=family).exists():
+        return gathered
     marks = Mark.objects.filter(session__in=searches.by_people().filter(poll__category__in=family))
     voters: dict[int, dict[int, str]] = defaultdict(dict)
     for image, user, value in rows.about(marks.order_by("time"), images, "image", "session__user", "value"):
