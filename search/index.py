@@ -133,18 +133,15 @@ def embeddings(scope: Scope) -> ExactSpace:
     return space_of(recipes.active_model(), scope)
 
 
-def mask_of(scope: Scope) -> Mask:
-    """Flags by image id for the images of `scope`, indexed or not."""
-    return _index_of(recipes.active_model()).masks.of(scope, revisions.current(LIBRARY_REVISION))
-
-
 def ids_of(scope: Scope) -> Ids:
     return scopes.ids_of(scope.images())
 
 
 def coverage() -> tuple[int, int]:
     """How many images are indexed, and how many there are."""
-    return len(embeddings(Scope()).ids), int(np.count_nonzero(mask_of(Scope())))
+    recipe = recipes.active_model()
+    present = _index_of(recipe).masks.of(Scope(), revisions.current(LIBRARY_REVISION))
+    return len(space_of(recipe, Scope()).ids), int(np.count_nonzero(present))
 
 
 def is_filling() -> bool:

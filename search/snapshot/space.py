@@ -11,7 +11,6 @@ from search.space import ExactSpace, Ids, Vectors, best
 CHUNK = 1024  # rows that are scored at once, while they are still in the processor's cache
 BLOCK = 64 * CHUNK  # rows whose scores are held at once
 QUERIES_AT_ONCE = 12  # each is scored against the others' candidates too
-OVERSHOOT, SPARE = 1.3, 200  # candidates for each image that is wanted, and beyond those
 EXACT_SHARE = 1 / 200  # to find a view this sparse in the codes takes longer than to read all its vectors
 
 
@@ -38,7 +37,7 @@ class SnapshotSpace(ExactSpace):
 
     def nearest(self, queries: Vectors, count: int) -> Ids:
         queries, shown = np.ascontiguousarray(queries, np.float32), int(np.count_nonzero(self.shown))
-        count, wanted = min(count, shown), int(OVERSHOOT * count) + SPARE
+        count, wanted = min(count, shown), _candidates_for(count)
         if not (self.codes and len(queries)) or shown <= max(4 * wanted, EXACT_SHARE * self.stored.count):
             return self._best_of(self.ids, queries, count)
         found = []
@@ -64,6 +63,11 @@ class SnapshotSpace(ExactSpace):
             places = best(scores, count)
             leaders, scores = np.take_along_axis(leaders, places, 1), np.take_along_axis(scores, places, 1)
         return leaders
+
+
+def _candidates_for(count: int) -> int:
+    """The codes cannot order close neighbours, so a short list needs several times as many."""
+    return min(4 * count + 200, int(1.3 * count) + 1200)
 
 
 def _distinct(*parts: Ids) -> Ids:

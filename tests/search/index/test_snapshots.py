@@ -33,7 +33,6 @@ def on_disk(library, monkeypatch):
     monkeypatch.setattr(index, "MOST_FRESH", 300)
     monkeypatch.setattr(codes, "READ_LEAST", 0)
     monkeypatch.setattr(rows, "KEPT_BYTES", 0)
-    monkeypatch.setattr(rows, "WINDOW_BYTES", 2**16)
 
 
 @pytest.fixture(params=["in memory", "on disk"])
@@ -220,3 +219,12 @@ def test_several_indexes_renew_one_snapshot_while_they_answer(on_disk, monkeypat
         assert [len(own.space(recipe, Scope()).matrix) for own in processes] == [0, 0, 0]
     assert len(store.read(recipe).ids) == 1000
     assert_true_to_the_database()
+
+
+@pytest.mark.parametrize("wanted", [[], [7], [4999, 0, 2500, 0], list(range(4000, 5000, 2))])
+def test_rows_of_a_large_file_read_the_same_whether_scattered_or_close(wanted, tmp_path, monkeypatch):
+    monkeypatch.setattr(rows, "KEPT_BYTES", 0)
+    stored = np.random.default_rng(0).normal(size=(5000, 300)).astype("<f2")
+    stored.tofile(tmp_path / "rows")
+    found = rows.Rows(tmp_path / "rows", *stored.shape, "<f2").read(np.array(wanted, np.int64))
+    assert np.array_equal(found, stored[wanted])
