@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from django.db import connection
 from django.db.models import Model, QuerySet
-from django.db.models.expressions import RawSQL
 
 from search.space import Ids
 
@@ -39,15 +38,8 @@ def about(rows: QuerySet[Row], images: Ids | None, *columns: str) -> list[tuple[
     if images is None:
         return list(rows.values_list(*columns))
     return [
-        row
-        for batch in batches(images.tolist())
-        for row in rows.filter(image__in=_spelt_out(batch)).values_list(*columns)
+        row for batch in batches(images.tolist()) for row in rows.filter(image__among=set(batch)).values_list(*columns)
     ]
-
-
-def _spelt_out(ids: list[int]) -> RawSQL:
-    """Django takes longer to prepare a list of parameters than the database takes to answer."""
-    return RawSQL(",".join(f"{pk:d}" for pk in ids), [])
 
 
 def put(model: type[Model], columns: Sequence[str], values: Iterable[tuple[Any, ...]]) -> None:

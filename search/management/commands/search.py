@@ -140,6 +140,6 @@ def _print_facets(matches: Matches, *, as_json: bool) -> None:
     if as_json:
         emit_json(matches.as_json())
     else:
-        for name, values in faceting.of(matches.images).items():
+        for name, values in faceting.of(matches.images, OPERATOR).items():
             for value in values:
                 emit(f"{name}\t{printable(value.label)}\t{value.count}")
