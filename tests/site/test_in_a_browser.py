@@ -240,4 +240,4 @@ def test_the_marks_of_a_last_page_count_and_the_history_shows_each_search(person
     page.get_by_role("link", name="Shortlists").click()
     assert eventually(lambda: list(Mark.objects.values_list("image", "value"))) == [(int(covers[0]), "yes")]
     page.goto("/searches/")
-    assert [re.search(r"\d+", one.get_attribute("src"))[0] for one in page.locator(".cover img").all()] == covers
+    assert [one.get_attribute("src").split("/")[-3] for one in page.locator(".cover img").all()] == covers
