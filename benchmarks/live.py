@@ -118,6 +118,8 @@ def main() -> None:
         figures = rebuild()
         figures |= {"concepts": len(library.world.concepts), "categories": Category.objects.shown().count()}
         print(figures, file=sys.stderr)
+        if not figures["categories"]:
+            sys.exit("The rebuild found no category, so rounds would have nothing to update.")
         figures |= rounds(library, args.searches)
     print(json.dumps({name: round(float(value), 2) for name, value in figures.items()}))
 
