@@ -6,17 +6,18 @@ from django import forms
 from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
-from cbvir import preferences
+from cbvir import preferences, revisions
 from cbvir.accounts.models import User
 from cbvir.accounts.signals import access_changed
 from cbvir.celery import wake
 from cbvir.library.signals import images_purged, ingest_finished
 from feedback import crowd
+from feedback.models import FEEDBACK_REVISION
 from feedback.signals import import_finished, teaching_changed
 from search.facets import FACETS
 from search.filters import FILTERS
 from search.signals import duplicates_hidden
-from taxonomy.models import Membership, Ruling
+from taxonomy.models import Category, Membership, Ruling
 from taxonomy.queries import StoredCrowd, among, in_category, published_among
 
 crowd.register(StoredCrowd(), published_among)
@@ -79,9 +80,10 @@ def wake_worker(**_: Any) -> None:
 
 @receiver([import_finished, ingest_finished])
 def catch_up_here(**_: Any) -> None:
-    from taxonomy.pipeline import run  # its mathematics would slow every command's start
+    if revisions.current(FEEDBACK_REVISION) or Category.objects.exists():
+        from taxonomy.pipeline import run  # its mathematics would slow every command's start
 
-    run.finish()
+        run.finish()
 
 
 @receiver(access_changed)
