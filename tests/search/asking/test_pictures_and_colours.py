@@ -150,6 +150,8 @@ def test_the_command_asks_as_a_search_does(ids, ann, tmp_path, capsys):
     assert run("--image", tmp_path / "photos/a/meadow.png", "--rotate", 180)[0]["path"] == "a/upside.png"
     assert run("tent.png", "--limit", 1)[0]["path"] == "a/tent.png"
     assert run("folder:b", "--facets")["matches"] == 16
+    call_command("search", "folder:b", "--facets")
+    assert "orientation\t" in capsys.readouterr().out
 
     file, number = tmp_path / "photos/a/hiding.png", upload(ann, hiding())
     edits = {"brightness": 1.2, "saturation": 0.5, "hue": 40, "blur": 1, "sharpen": 2}
