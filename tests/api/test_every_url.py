@@ -20,7 +20,7 @@ def routes(resolver, prefix=""):
 
 def secrets_in(world, answer):
     text = re.sub("[a-z0-9]{32,}", "", f"{answer.text} {dict(answer.headers)}".lower())  # random tokens spell anything
-    numbers = {int(number) for number in re.findall(r"(?<![\d.])\d{7}(?![\da-f])", text)}
+    numbers = {int(number) for number in re.findall(r"(?<![\d.])\d{6}(?![\da-f])", text)}
     return set(re.findall("hush[a-z]+", text)) | (numbers & world.hidden_images)
 
 

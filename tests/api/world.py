@@ -25,7 +25,7 @@ from tests.library.shelves import ids, ingest, photo, put
 from tests.support.desk import all_mark, mark
 from tests.support.rows import add_images, subject_vectors
 
-FIRST_HIDDEN_ID = 7_654_300  # so that a hidden image's id is recognised in any answer
+FIRST_HIDDEN_ID = 765_400  # so that a hidden image's id is recognised in any answer
 
 
 @dataclass
