@@ -74,7 +74,8 @@ def rounds(library: home.Synthetic, searches: int) -> dict[str, float]:
     from cbvir.accounts.models import OPERATOR
     from taxonomy.pipeline.progress import has_new_marks
 
-    waits, work = [], []
+    waits: list[float] = []
+    work: list[float] = []
     with serving() as (server, client):
         while len(waits) <= searches * ROUNDS_IN_A_SEARCH:
             search = library.world.search()
