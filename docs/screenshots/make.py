@@ -31,14 +31,13 @@ def shoot(page: Page, name: str) -> None:
     picture.save(Path(__file__).with_name(f"{name}.webp"), quality=80, method=6)
 
 
-def search(page: Page, words: str, wanted: str) -> None:
-    """Marks the first results by whether they lie in the `wanted` folder."""
+def search(page: Page, words: str, marks: str = "") -> None:
+    """Gives the first results the `marks`."""
     page.goto("/")
     page.get_by_role("searchbox").fill(words)
     with page.expect_navigation():
         page.keyboard.press("Enter")
-    for hit in page.locator(".hit").all()[:6]:
-        choice = "yes" if wanted in (hit.get_attribute("aria-label") or "") else "no"
+    for hit, choice in zip(page.locator(".hit").all(), marks.split(), strict=False):
         hit.locator(f"[data-choose={choice}]").dispatch_event("click")
 
 
@@ -49,15 +48,15 @@ def tour(page: Page) -> None:
     shoot(page, "categories")
     page.goto("/review/")
     shoot(page, "review")
-    search(page, "fresh fruit", "fruit")
+    search(page, "fresh fruit", "yes yes yes yes no no yes")
     shoot(page, "search")
-    search(page, "a cake with candles", "desserts")
-    page.locator(".hit .open").first.dispatch_event("click")
+    search(page, "a cake with candles")
+    page.locator(".hit[aria-label*=gateau] .open").first.dispatch_event("click")
     page.locator(".similar a").first.wait_for()
     page.emulate_media(color_scheme="dark")
     shoot(page, "viewer")
     page.set_viewport_size(PHONE)
-    search(page, "flowers", "flowers")
+    search(page, "flowers", "yes no yes")
     shoot(page, "phone")
 
 
