@@ -6,7 +6,7 @@ from django.core.exceptions import EmptyResultSet
 from django.db import models
 
 
-class Among(models.Lookup):  # type: ignore[type-arg]
+class Among(models.Lookup):
     """The numbers are written into the SQL. The ORM takes longer to prepare each than the database does to find it."""
 
     lookup_name = "among"

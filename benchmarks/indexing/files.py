@@ -33,4 +33,4 @@ def _shift(source: Path, file: Path, rng: np.random.Generator) -> None:
             "qtables": getattr(picture, "quantization", None),
             "subsampling": JpegImagePlugin.get_sampling(picture),
         }
-        ImageChops.offset(picture, *rng.integers(picture.size).tolist()).save(file, exif=exif, **coding)
+        ImageChops.offset(picture, *rng.integers(picture.size).tolist()).save(file, "JPEG", exif=exif, **coding)

@@ -18,6 +18,7 @@ from search import browsing
 from search.copies import ruling
 from taxonomy import decisions
 from taxonomy.campaigns import answering, running
+from taxonomy.campaigns.models import Campaign
 from taxonomy.campaigns.subjects import About
 from taxonomy.exchange import releases
 from taxonomy.pipeline import run
@@ -84,6 +85,22 @@ def build(folder):
     return World(users, names, unseen, set(closed.values_list("pk", flat=True)))
 
 
+def grow(world, folder, step):
+    """One more of everything that a page lists."""
+    name, curator, own = f"more{step}", world.users["curator"], world.names["curator"]
+    crowd = [people.add(OPERATOR, f"{name} {number}", Role.MEMBER) for number in range(3)]
+    group = access.save_group(OPERATOR, Group(), name=name, members=[user.pk for user in crowd])
+    collection = access.save_collection(OPERATOR, Collection(), name=name, groups=[group.pk], is_open=True)
+    subjects = [add_images(subject_vectors(subject, 30)) for subject in (4 + 2 * step, 5 + 2 * step)]
+    around = _source(folder / name, "trips", 20 + 10 * step, collection)
+    around |= _work(crowd, subjects, 0, around, name)
+    _belongings(curator, around, Campaign.objects.get(pk=around["campaign"]), name)
+    keeping.add(curator, own["shortlist"], [around["image"]])
+    decisions.edit(OPERATOR, around["other_category"], parents=[own["category"]])
+    run.finish()
+    releases.create(OPERATOR, name)
+
+
 def _source(root, folder, seed, collection):
     """Real files: two pairs of copies, and one picture that the other source has too."""
     seeds = {"image": seed + 1, "twin": seed + 2, "other_twin": seed + 2, "a": seed + 3, "b": seed + 3, "both": 1}
@@ -142,7 +159,7 @@ def _belongings(user, around, campaign, text):
         "session": shown.session_id,
         "marked": first.image_ids[0],
         "hit": shown.image_ids[0],
-        "token": user.tokens.get().pk,
+        "token": user.tokens.get(label=text).pk,
         "upload": uploads.add(user, SimpleUploadedFile("example.jpg", photo(50))).pk,
         "medoid": browsing.clusters(scope_for(user), "embedding")[0].key,
     }
