@@ -35,9 +35,9 @@ class Clustering:
         return np.where(self.ids[at] == ids, self.labels[at], UNKNOWN)
 
     def members(self, label: int) -> Ids:
-        """The most typical first."""
-        inside = self.labels == label
-        return self.ids[inside][np.argsort(self.distances[inside], kind="stable")]
+        """The most typical first: the medoid, even among images that look just like it."""
+        ids = self.ids[inside := self.labels == label]
+        return ids[np.lexsort((self.distances[inside], ids != self.medoids[label]))]
 
 
 def pam(distances: Vectors, count: int) -> Positions:
