@@ -45,8 +45,9 @@ def new_page(chromium):
 
 
 def is_fault(message):
-    """Chromium also logs each refused or failed request, and tests provoke those."""
-    return message.type == "error" and not message.text.startswith("Failed to load resource")
+    """Chromium and htmx also log each request that fails, as a page's polling does once its server has stopped."""
+    failed_request = ("Failed to load resource", "htmx:afterRequest", "htmx:sendError", "htmx:sendAbort")
+    return message.type == "error" and not message.text.startswith(failed_request)
 
 
 @pytest.fixture
