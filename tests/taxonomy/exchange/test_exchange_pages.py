@@ -9,6 +9,7 @@ from cbvir.errors import Invalid
 from taxonomy import decisions
 from taxonomy.exchange import releases
 from taxonomy.models import Category
+from taxonomy.pipeline.run import finish
 from tests.support.rows import add_images, subject_vectors
 
 POSTS = ["/import/vocabulary/", "/import/promote/", "/import/feedback/", "/export/releases/"]
@@ -75,6 +76,7 @@ def test_a_curator_previews_imports_releases_and_downloads(page_of, curator):
     send("#promote", "Import").to_contain_text("Members added: 1")
     send("#feedback", "Import", b"user,label,image\ncora,Cats,'=1+1/a.jpg").to_contain_text("Imported.")
 
+    finish()  # in place of the worker, which a release waits for
     page.get_by_role("link", name="Export").click()
     page.get_by_label("Name of the release").fill("1.0")
     page.get_by_role("button", name="Release").click()
