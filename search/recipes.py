@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from PIL import Image as Pillow
 
@@ -13,7 +13,7 @@ from cbvir import log, revisions
 from cbvir.accounts.models import Role, User
 from cbvir.celery import wake
 from cbvir.errors import Invalid
-from cbvir.library.models import LIBRARY_REVISION, Image
+from cbvir.library.models import LIBRARY_REVISION
 from search.model import store
 from search.models import Recipe, Vector
 
@@ -111,5 +111,11 @@ def queue(recipe: Recipe, image_ids: Iterable[int]) -> None:
 
 
 def _queue_whole_library(recipe: Recipe) -> None:
+    """For a new recipe. Row by row, a million images would keep other writers out for minutes."""
     revisions.advance(LIBRARY_REVISION)  # its lock keeps a thumbnail from arriving unseen meanwhile
-    queue(recipe, list(Image.objects.exclude(picture="").order_by("pk").values_list("pk", flat=True)))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO search_vector (recipe_id, image_id, pending, revision) "
+            "SELECT %s, id, TRUE, 0 FROM library_image WHERE picture <> '' ORDER BY id",
+            [recipe.pk],
+        )
