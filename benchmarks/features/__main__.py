@@ -1,5 +1,6 @@
 import argparse
 import json
+import os
 
 from threadpoolctl import threadpool_limits
 
@@ -12,7 +13,8 @@ parser = argparse.ArgumentParser(prog="python -m benchmarks features", descripti
 served.add_arguments(parser)
 parser.add_argument("--only", default="", help="a regular expression for the rows to time")
 options = parser.parse_args()
-with served.library(options, SESSIONS) as site, threadpool_limits(1, "blas"):  # as `cbvir` sets it
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as `cbvir` does. NumPy is loaded already, so it is told below
+with served.library(options, SESSIONS) as site, threadpool_limits(1, "blas"):
     from benchmarks.features.measuring import measure
 
     if not options.json:
