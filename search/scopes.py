@@ -8,6 +8,7 @@ from django.core.exceptions import EmptyResultSet
 from django.db.models import QuerySet
 
 from cbvir.library.models import Image, Location
+from cbvir.library.remembering import tables_in
 from cbvir.library.scope import Scope
 from search.space import Ids, Mask, lengthened
 
@@ -60,9 +61,8 @@ def _with(mask: Mask, ids: Ids) -> Mask:
 
 def _follows_revisions(scope: Scope) -> bool:
     """An image is stamped when its own row or its location changes, but not when its categories do."""
-    query = scope.images().query
     try:
-        sql = query.sql_with_params()[0]
+        sql = scope.images().query.sql_with_params()[0]
     except EmptyResultSet:
         return False
-    return sql.count("SELECT") == 1 and set(query.alias_map) <= STAMPED
+    return sql.count("SELECT") == 1 and tables_in(sql) <= STAMPED

@@ -49,6 +49,8 @@ def library(options: argparse.Namespace, sessions: int = 0) -> Iterator[Any]:
         from cbvir.operations import schema
 
         schema.upgrade()
+        (backups := site.home / "backups").mkdir(exist_ok=True)
+        (backups / "daily-none.zip").touch()  # or a server would begin by backing a kept library up
         yield site
 
 

@@ -21,6 +21,11 @@ REVISION_OF = {Image._meta.db_table: LIBRARY_REVISION, Location._meta.db_table: 
 KEPT_SECONDS = 3600
 
 
+def tables_in(sql: str) -> set[str]:
+    """Of a query that the ORM wrote."""
+    return set(re.findall(r'(?:FROM|JOIN) "(\w+)"', sql))
+
+
 def remembered(read: Reader) -> Reader:
     """For a function of a query that reads nothing else but its images and their paths. Other arguments count by repr.
 
@@ -33,7 +38,7 @@ def remembered(read: Reader) -> Reader:
             sql, parameters = rows.query.sql_with_params()
         except EmptyResultSet:
             return read(rows, *arguments)
-        tables = set(re.findall(r'(?:FROM|JOIN) "(\w+)"', sql))
+        tables = tables_in(sql)
         if connection.in_atomic_block or not tables <= REVISION_OF.keys():
             return read(rows, *arguments)
         moment = [revisions.current(name) for name in sorted({REVISION_OF[table] for table in tables})]

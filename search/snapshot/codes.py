@@ -72,7 +72,8 @@ class Codes:
         centres, counted, sizes = self._survey
         held = sizes * looked_up(shown, counted).mean(axis=1)
         reached = np.cumsum(held[np.argsort(-(queries @ centres.T), axis=1)], axis=1).min(axis=0)
-        return int(np.searchsorted(reached, max(READ_SHARE * reached[-1], READ_LEAST, 4 * count))) + 1
+        # The last is left out of the comparison, since FAISS answers wrongly if asked for more lists than it has.
+        return int(np.searchsorted(reached[:-1], max(READ_SHARE * reached[-1], READ_LEAST, 4 * count))) + 1
 
     @cached_property
     def _survey(self) -> tuple[Vectors, Ids, Ids]:

@@ -12,7 +12,7 @@ from cbvir import revisions
 from cbvir.errors import Unavailable
 from cbvir.library.models import LIBRARY_REVISION, Image
 from cbvir.library.scope import Scope
-from search import index, recipes
+from search import index, recipes, scopes
 from search.models import Recipe, Vector
 from search.snapshot import codes, rows, store
 from search.snapshot.space import SnapshotSpace
@@ -228,3 +228,17 @@ def test_rows_of_a_large_file_read_the_same_whether_scattered_or_close(wanted, t
     stored.tofile(tmp_path / "rows")
     found = rows.Rows(tmp_path / "rows", *stored.shape, "<f2").read(np.array(wanted, np.int64))
     assert np.array_equal(found, stored[wanted])
+
+
+def test_a_search_that_reads_every_list_proposes_the_nearest():
+    vectors = unit(np.random.default_rng(0).normal(size=(3000, 48)))
+    found = codes.Codes.trained(vectors, 20)
+    found.add(vectors, np.arange(3000))
+    assert len(vectors) < codes.READ_LEAST
+    assert set(range(12)) <= set(found.proposals(vectors[:12], 10, np.ones(3000, bool)).tolist())
+
+
+def test_the_flags_of_a_person_with_hidden_sources_are_kept(library):
+    fill(each=2)
+    scope, masks = Scope((~Q(location__source__in=[99]),)), scopes.Masks()
+    assert masks.of(scope, 1) is masks.of(scope, 1)
