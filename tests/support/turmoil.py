@@ -22,7 +22,8 @@ METRICS_TOKEN = "for the audit"
 class Turmoil:
     """Three simulated people search, and send each request again until it is acknowledged."""
 
-    def __init__(self, site, model, seed=0):
+    def __init__(self, site, model, seed=0, page_size=20):
+        self.page_size = page_size
         self.site, self.folder, self.rng = site, site.home.with_name("pictures"), random.Random(seed)
         self.subject_of, self.acknowledged, self.errors = {}, Counter(), []
         self.stopping = threading.Event()
@@ -52,7 +53,7 @@ class Turmoil:
                 self._call(self.admin, "/api/v1/sources/1/rescan/", {})
                 time.sleep(self.rng.uniform(0.2, 3))
                 fault()
-            eventually(lambda: len(self.acknowledged) > 600 or self.errors, PATIENCE)
+            eventually(lambda: self.acknowledged.total() > 60 * self.page_size or self.errors, PATIENCE)
         finally:
             self.stopping.set()
             for thread in threads:
@@ -64,7 +65,7 @@ class Turmoil:
         try:
             while not self.stopping.is_set():
                 example = rng.choice(list(self.first))
-                state = self._call(client, SESSIONS, {"examples": [example], "page_size": 20})
+                state = self._call(client, SESSIONS, {"examples": [example], "page_size": self.page_size})
                 subject = self.subject_of[self.first[example]]
                 self.acknowledged[seed, self.first[example], "yes"] += 1
                 for _ in range(3):
