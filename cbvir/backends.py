@@ -33,7 +33,9 @@ def broker(url: str) -> tuple[str, dict[str, Any]]:
         return "memory://localhost/", {"polling_interval": 0.05}
     _checked("REDIS_URL", url, "redis://:password@host:6379/0", "redis", "redis", "rediss")
     # A request must not wait for a broker that is down: a sweep makes up for the message.
-    return url, {"socket_connect_timeout": 1, "socket_timeout": 5, "socket_keepalive": True, "max_retries": 0}
+    options = {"socket_connect_timeout": 1, "socket_timeout": 5, "socket_keepalive": True, "max_retries": 0}
+    # Nor are messages kept until acknowledged: kombu ends the worker if it tries to put one back while Redis is down.
+    return url, options | {"ack_emulation": False}
 
 
 def storage(url: str) -> dict[str, Any]:
