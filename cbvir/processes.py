@@ -26,8 +26,15 @@ def require_broker(command: str) -> None:
 def start_worker(queues: Sequence[str]) -> threading.Thread:
     """Its pool is threads, since tasks start child processes of their own, which Celery's forked ones may not."""
     app.loader.import_default_modules()
-    alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}  # they share only the database
-    worker = app.WorkController(pool_cls="threads", concurrency=WORKER_THREADS, queues=list(queues), **alone)
+    worker = app.WorkController(
+        pool_cls="threads",
+        concurrency=WORKER_THREADS,
+        queues=list(queues),
+        # Workers share only the database, and need no word from each other.
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
     _sweep()
     return _started(threading.Thread(target=worker.start, name="worker", daemon=True))
 
