@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from search.descriptors.features import spread_over
 from search.space import Ids, Space
 from taxonomy.consensus.default.library import Library
-from taxonomy.consensus.default.looks import Looks, Regression, thinned
+from taxonomy.consensus.default.looks import Looks, Regression
 from taxonomy.consensus.default.styles import Reals
 from taxonomy.consensus.default.tally import Tally, look_up
 
@@ -36,7 +37,7 @@ class Lesson:
     def __init__(self, tally: Tally, library: Library, side: int) -> None:
         self._tally = tally
         studied = np.append(
-            thinned(np.flatnonzero(tally.voted), 4 * side), thinned(np.flatnonzero(~tally.voted), 12 * side)
+            spread_over(np.flatnonzero(tally.voted), 4 * side), spread_over(np.flatnonzero(~tally.voted), 12 * side)
         )
         stand_ins = library.stand_ins(tally.images, max(24, 2 * int(tally.voted.sum()) - len(tally.images)))
         images = np.append(tally.images, stand_ins)

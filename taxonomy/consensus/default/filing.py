@@ -7,10 +7,11 @@ import numpy as np
 from scipy.special import expit, logit
 
 from feedback.votes import SEEN, YES
+from search.descriptors.features import spread_over
 from search.space import Ids, Space, Vectors
 from taxonomy.consensus.base import Finding
 from taxonomy.consensus.default.category import Category, Lesson
-from taxonomy.consensus.default.looks import chunks, thinned
+from taxonomy.consensus.default.looks import chunks
 from taxonomy.consensus.default.mixture import Group, Mixture
 from taxonomy.consensus.default.styles import Reals
 
@@ -109,7 +110,7 @@ def _from_marks(mixture: Mixture, group: Group) -> Filed:
     kept = tally.voted & (confidence > 0.5)
     members = tally.images[kept]
     predictable = lesson.predicts and len(members) > 1
-    exemplars = thinned(members, 2 * SIDE if predictable else 0)
+    exemplars = spread_over(members, 2 * SIDE if predictable else 0)
     query, reach, horizon = group.direction, 0.0, np.inf
     if predictable:
         vectors = library.space.vectors(exemplars)

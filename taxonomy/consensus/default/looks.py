@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy.linalg import inv
 from scipy.special import expit
 
+from search.descriptors.features import spread_over
 from search.space import Ids, Space, best
 from taxonomy.consensus.default.library import Library
 from taxonomy.consensus.default.styles import Reals
@@ -65,7 +66,7 @@ class Regression:
 
     def __init__(self, images: Ids, evidence: Reals, strength: Reals, library: Library, side: int) -> None:
         vectors = library.space.vectors(images)
-        liked = thinned(np.flatnonzero(evidence > 0), side)
+        liked = spread_over(np.flatnonzero(evidence > 0), side)
         to_liked = vectors @ vectors[liked].T
         width = _width(to_liked[liked], library.spread)
         others = _closest(to_liked, np.flatnonzero(evidence <= 0), min(int(1.5 * side), 60 + 2 * len(liked)))
@@ -111,17 +112,13 @@ def chunks(values: Ids, size: int = 4096) -> list[Ids]:
     return [values[start : start + size] for start in range(0, len(values), size)]
 
 
-def thinned(values: Ids, count: int) -> Ids:
-    return values if len(values) <= count else values[np.linspace(0, len(values) - 1, count).astype(int)]
-
-
 def _closest(to_liked: Reals, others: Ids, count: int) -> Ids:
     """Mostly the nearest neighbours of each liked image in turn, and a few from everywhere."""
     if len(others) <= count or not to_liked.size:
-        return thinned(others, count)
+        return spread_over(others, count)
     ranked = best(to_liked[others].T, min(count, 4 + 4 * count // to_liked.shape[1])).T.ravel()
     near = others[ranked[np.sort(np.unique(ranked, return_index=True)[1])][: count * 4 // 5]]
-    return np.append(near, thinned(np.setdiff1d(others, near), count - len(near)))
+    return np.append(near, spread_over(np.setdiff1d(others, near), count - len(near)))
 
 
 def _width(cosines: Reals, spread: float) -> float:

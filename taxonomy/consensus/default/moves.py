@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import gammaln
 
 from feedback.votes import YES
+from search.descriptors.features import spread_over
 from search.space import Mask
-from taxonomy.consensus.default.looks import thinned
 from taxonomy.consensus.default.mixture import Group, Mixture
 
 UPKEEP = 5.0  # what one more group must earn
@@ -139,7 +139,7 @@ def _sides(mixture: Mixture, group: Group, keys: Sequence[int]) -> Mask:
         leanings.append(weights.astype(np.float32) @ space.vectors(sheet.images))
         totals.append(weights.sum())
     members = group.category.images[group.category.log_odds > 0]
-    centre = space.vectors(thinned(members, 512)).sum(axis=0) / max(min(len(members), 512), 1)
+    centre = space.vectors(spread_over(members, 512)).sum(axis=0) / max(min(len(members), 512), 1)
     offsets = np.array(leanings) - np.outer(totals, centre)
     likeness = offsets @ offsets.T
     np.fill_diagonal(likeness, 0)  # else the noisiest ballot would lead
