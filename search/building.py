@@ -17,7 +17,7 @@ from cbvir.errors import Unavailable
 from cbvir.library import thumbnails
 from cbvir.library.models import LIBRARY_REVISION, Image
 from search import recipes
-from search.models import Recipe, Vector
+from search.models import Recipe, Regions, Vector
 from search.space import Vectors, centring_mean
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def _waiting() -> QuerySet[Vector]:
 
 
 def _fill(recipe: Recipe, batch: list[Vector], compute: Compute) -> None:
-    pictures = {row: picture for row in batch if (picture := _thumbnail(row))}
+    pictures = {row: picture for row in batch if (picture := thumbnail_of(row))}
     vectors = compute(list(pictures.values())) if pictures else np.empty(0, np.float32)
     with transaction.atomic():
         revision = revisions.advance(LIBRARY_REVISION)
@@ -95,12 +95,12 @@ def _fill(recipe: Recipe, batch: list[Vector], compute: Compute) -> None:
             recipes.switch_if_ready()
 
 
-def _thumbnail(row: Vector) -> Pillow.Image | None:
+def thumbnail_of(row: Vector | Regions) -> Pillow.Image | None:
     try:
         return thumbnails.open_picture(row.image.picture)
     except OSError:
         thumbnails.discard(row.image)
-        Vector.objects.filter(pk=row.pk, lease=row.lease).update(pending=False, lease=None)
+        type(row).objects.filter(pk=row.pk, lease=row.lease).update(pending=False, lease=None)
         return None
 
 

@@ -6,15 +6,13 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.utils.translation import gettext_noop
-from PIL import Image as Pillow
 
 from cbvir import leases, log, revisions
 from cbvir.accounts.models import Collection, Role, User
 from cbvir.celery import wake
-from cbvir.library import thumbnails
 from cbvir.library.models import LIBRARY_REVISION, Image
 from search import index, recipes
-from search.building import fetch_encoder
+from search.building import fetch_encoder, thumbnail_of
 from search.models import RegionIndex, Regions
 from search.regions import codes
 from search.regions.store import REGIONS_DROPPED, REGIONS_REVISION
@@ -119,7 +117,7 @@ def _queue_more() -> None:
 
 
 def _fill(batch: list[Regions], encoder: codes.Sees) -> None:
-    pictures = {row: picture for row in batch if (picture := _thumbnail(row))}
+    pictures = {row: picture for row in batch if (picture := thumbnail_of(row))}
     found = list(codes.of_pictures(encoder, list(pictures.values()))) if pictures else []
     with transaction.atomic():
         revision = revisions.advance(REGIONS_REVISION)
@@ -127,15 +125,6 @@ def _fill(batch: list[Regions], encoder: codes.Sees) -> None:
             # A picture that changed meanwhile was queued again, which cleared the lease.
             claimed = Regions.objects.filter(pk=row.pk, lease=row.lease)
             claimed.update(data=code.tobytes(), pending=False, lease=None, revision=revision)
-
-
-def _thumbnail(row: Regions) -> Pillow.Image | None:
-    try:
-        return thumbnails.open_picture(row.image.picture)
-    except OSError:
-        thumbnails.discard(row.image)
-        Regions.objects.filter(pk=row.pk, lease=row.lease).update(pending=False, lease=None)
-        return None
 
 
 REGIONS = Building()
