@@ -88,7 +88,7 @@ def test_every_decision_stands_after_more_feedback_and_a_rebuild(subjects, crowd
     boxes.nth(0).click()
     boxes.nth(2).click(modifiers=["Shift"])
     page.get_by_role("button", name="Remove").click()
-    expect(page.locator(".notice")).to_contain_text("3 pictures removed")
+    expect(page.get_by_text("3 pictures removed")).to_be_visible()
 
     for subject, text in ((3, "clutter"), (4, "lamps")):
         all_mark(crowd, subjects, subject, start=4, text=text)
