@@ -85,11 +85,11 @@ def _folder(path: str) -> Q:
 
 
 def _keyword(value: str) -> Q:
-    return Q(*(Q(words__contains=f" keyword:{'_'.join(words_of(term))} ") for term in value.split("|")[:10]))
+    return Q(words__holds=[f" keyword:{'_'.join(words_of(term))} " for term in value.split("|")[:10]])
 
 
 def _creator(value: str) -> Q:
-    return Q(*(Q(words__contains=f" creator:{word} ") for word in words_of(value)[:10] or [""]))
+    return Q(words__holds=[f" creator:{word} " for word in words_of(value)[:10] or [""]])
 
 
 # Each takes a value and its reader.

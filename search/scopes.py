@@ -65,4 +65,4 @@ def _follows_revisions(scope: Scope) -> bool:
         sql = scope.images().query.sql_with_params()[0]
     except EmptyResultSet:
         return False
-    return sql.count("SELECT") == 1 and tables_in(sql) <= STAMPED
+    return sql.count(' FROM "') == 1 and tables_in(sql) <= STAMPED

@@ -27,14 +27,16 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")  # Thai, Lao
 
 def holding(phrase: str) -> Q:
     """Images whose name, caption or keywords have these words in a row."""
-    if not (folded := " ".join(words_of(phrase))):
-        return NOTHING
-    return Q(words__contains=folded if _UNSPACED.search(folded) else f" {folded} ")
+    return _holding_all([" ".join(words_of(phrase))])
 
 
 def holding_each(text: str) -> Q:
-    words = list(dict.fromkeys(words_of(text)))[:MOST_WORDS]
-    return Q(*map(holding, words)) if words else NOTHING
+    return _holding_all(list(dict.fromkeys(words_of(text)))[:MOST_WORDS])
+
+
+def _holding_all(folded: list[str]) -> Q:
+    pieces = [each if _UNSPACED.search(each) else f" {each} " for each in folded if each]
+    return Q(words__holds=pieces) if pieces else NOTHING
 
 
 def ids_in(scope: Scope, most: int) -> Ids:

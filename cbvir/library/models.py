@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from cbvir.accounts.models import Collection, User, first_collection
 from cbvir.library import dates
+from cbvir.library.holding import Holds
 from cbvir.library.kinds import FOLDER
 from cbvir.models import Claimable
 
@@ -143,6 +144,7 @@ class Image(Claimable):
     in_file = models.JSONField(default=dict)
     # Path, caption, keywords, credits and reference as folded words, each between spaces.
     words = models.TextField(blank=True)
+    words.register_lookup(Holds)
 
     class Meta:
         indexes = [

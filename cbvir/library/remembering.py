@@ -22,7 +22,7 @@ KEPT_SECONDS = 3600
 
 
 def tables_in(sql: str) -> set[str]:
-    """Of a query that the ORM wrote."""
+    """Of a query that the ORM wrote. The index of words, which follows its table, is not one."""
     return set(re.findall(r'(?:FROM|JOIN) "(\w+)"', sql))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from cbvir import revisions
 from cbvir.accounts.models import Role, User
@@ -139,7 +139,9 @@ def _selected(scope: Scope, selection: Selection) -> QuerySet[Image]:
         raise Invalid(
             "Choose by up to {most_ids:,} ids and 100 words. A table can name more pictures.", most_ids=MOST_IDS
         )
-    images = scope.images().filter(paths.below(folder, "location__path"), *(Q(words__contains=f" {w} ") for w in words))
+    images = scope.images().filter(paths.below(folder, "location__path"))
+    if words:
+        images = images.filter(words__holds=[f" {word} " for word in words])
     if selection.source:
         images = images.filter(location__source__name__iexact=selection.source)
     if selection.images:
