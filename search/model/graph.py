@@ -84,24 +84,23 @@ class Graph:
         product = self.bulk_linear(self.op("Div", x, peak), weight, np.zeros_like(bias))
         return self.op("Add", self.op("Mul", product, peak), bias)
 
-    def attend(self, query: str, key: str, value: str, *masks: str | NDArray[Any]) -> str:
-        return self.op(
-            "MultiHeadAttention", query, key, value, *masks, num_heads=self.tower.num_attention_heads, domain=CONTRIB
-        )
+    def attend(self, *query_key_value: str) -> str:
+        return self.op("MultiHeadAttention", *query_key_value, num_heads=self.tower.num_attention_heads, domain=CONTRIB)
 
     def gelu(self, x: str) -> str:
         return self.op("FastGelu", x, domain=CONTRIB)
 
     def encoder(self, x: str, prefix: str, *, quantise: bool) -> str:
+        self.quantise = quantise
         for number in range(self.tower.num_hidden_layers):
-            # Rounding in the first block alone does as much harm as in all the others together.
-            self.quantise = quantise and number > 0
             name = f"{prefix}.encoder.layers.{number}"
             normal = self.norm(x, f"{name}.layer_norm1")
             self.block_inputs.append(normal)
             mixed = self.attend(*(self.bulk_linear(normal, *self.layer(f"{name}.self_attn.{p}_proj")) for p in "qkv"))
             x = self.op("Add", x, self.bulk_linear(mixed, *self.layer(f"{name}.self_attn.out_proj")))
-            wide = self.gelu(self.bulk_linear(self.norm(x, f"{name}.layer_norm2"), *self.layer(f"{name}.mlp.fc1")))
+            # Rounding in this layer of the first block does as much harm as in the rest of that block together.
+            widen = self.bulk_linear if number else self.linear
+            wide = self.gelu(widen(self.norm(x, f"{name}.layer_norm2"), *self.layer(f"{name}.mlp.fc1")))
             x = self.op("Add", x, self.spiky_linear(wide, *self.layer(f"{name}.mlp.fc2")))
         return x
 
@@ -150,18 +149,22 @@ def _patch_tokens(graph: Graph, *, quantise: bool) -> tuple[str, int]:
 
 
 def _pooled(graph: Graph, tokens: str, coverage: NDArray[np.float32] | None = None) -> str:
-    """Over all tokens, or once for each row of `coverage`, (windows, patches), which scales their attention."""
-    weights, head = graph.weights, "vision_model.head"
-    query, key, value = zip(
-        np.split(weights(f"{head}.attention.in_proj_weight"), 3),
-        np.split(weights(f"{head}.attention.in_proj_bias"), 3),
-        strict=True,
-    )
-    probe, masks = weights(f"{head}.probe") @ query[0].T + query[1], list[Any]()
+    """Over all tokens, or once for each row of `coverage`, (windows, patches), which scales their attention.
+
+    There is one fixed query, so the keys' weights are applied to it, and the values' to the mix of tokens.
+    """
+    weights, head, heads = graph.weights, "vision_model.head", graph.tower.num_attention_heads
+    to_query, to_key, to_value = np.split(weights(f"{head}.attention.in_proj_weight"), 3)
+    query_bias, _, value_bias = np.split(weights(f"{head}.attention.in_proj_bias"), 3)
+    width = len(value_bias)
+    query = (weights(f"{head}.probe") @ to_query.T + query_bias).reshape(heads, 1, -1) / (width / heads) ** 0.5
+    scores = graph.op("MatMul", query @ to_key.reshape(heads, -1, width), graph.op("Transpose", tokens, perm=[0, 2, 1]))
     if coverage is not None:
-        probe = probe.repeat(len(coverage), axis=1)
-        masks = ["", "", np.where(coverage > 0, np.log(coverage + 1e-30), np.float32(-1e4))[None, None]]
-    pooled = graph.attend(graph.op("Identity", probe), graph.linear(tokens, *key), graph.linear(tokens, *value), *masks)
+        scores = graph.op("Add", scores, np.where(coverage > 0, np.log(coverage + 1e-30), np.float32(-1e4)))
+    mixed = graph.op("MatMul", graph.op("Softmax", scores), tokens)
+    values = graph.op("MatMul", mixed, to_value.reshape(heads, -1, width).transpose(0, 2, 1))
+    values = graph.op("Reshape", graph.op("Transpose", values, perm=[1, 0, 2]), np.array([1, -1, width]))
+    pooled = graph.op("Add", values, value_bias)
     pooled = graph.linear(pooled, *graph.layer(f"{head}.attention.out_proj"))
     wide = graph.gelu(graph.linear(graph.norm(pooled, f"{head}.layernorm"), *graph.layer(f"{head}.mlp.fc1")))
     return graph.op("Add", pooled, graph.linear(wide, *graph.layer(f"{head}.mlp.fc2")))
