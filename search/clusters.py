@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from search.descriptors.features import Choice, Feature, Stored, chunks, spread_over
-from search.space import NO_IDS, Ids, Space, Vectors
+from search.descriptors.features import Choice, Feature, Stored, spread_over
+from search.space import NO_IDS, Ids, Space, Vectors, chunks
 
 Positions = NDArray[np.intp]
 

@@ -3,12 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Callable
-from itertools import islice
 from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Max, Min, QuerySet, TextField
 from django.db.models import Value as Constant
 from django.db.models.functions import Cast, Left, StrIndex, Substr
+from more_itertools import chunked
 
 from cbvir.accounts.models import User
 from cbvir.library import paths
@@ -55,7 +55,7 @@ def _keywords(images: QuerySet[Image], most: int, reader: User) -> list[Value]:
     """Read as text, since one large JSON document parses many times as fast as its rows do."""
     counts: Counter[str] = Counter()
     rows = images.values_list(Cast("keywords", TextField()), flat=True).iterator(CHUNK)
-    while chunk := ",".join(islice(rows, CHUNK)):
+    for chunk in map(",".join, chunked(rows, CHUNK)):
         counts.update([term for own in json.loads(f"[{chunk}]") if own for term in set("|".join(own).split("|"))])
     return [Value(term, term, count) for term, count in sorted(counts.items(), key=lambda c: (-c[1], c[0]))[:most]]
 

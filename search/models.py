@@ -1,10 +1,10 @@
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from more_itertools import chunked
 
 from cbvir.accounts.models import Collection
 from cbvir.library.models import Image
@@ -61,7 +61,7 @@ class Recipe(models.Model):
         """The images and stored vectors of those revisions, oldest first."""
         written = self.written_after(after).filter(revision__lte=up_to).order_by("revision")
         rows = written.values_list("image", "data").iterator(CHUNK)
-        while chunk := list(islice(rows, CHUNK)):
+        for chunk in chunked(rows, CHUNK):
             ids, data = zip(*chunk, strict=True)
             yield np.array(ids), list(data)
 

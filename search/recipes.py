@@ -1,12 +1,12 @@
 """Which recipes a library keeps vectors for."""
 
 from collections.abc import Iterable
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
+from more_itertools import chunked
 from PIL import Image as Pillow
 
 from cbvir import log, revisions
@@ -100,8 +100,7 @@ def descriptor(name: str, version: str) -> Recipe:
 
 
 def queue(recipe: Recipe, image_ids: Iterable[int]) -> None:
-    ids = iter(image_ids)
-    while batch := list(islice(ids, BATCH)):
+    for batch in chunked(image_ids, BATCH):
         Vector.objects.bulk_create(
             [Vector(recipe=recipe, image_id=image) for image in batch],
             update_conflicts=True,

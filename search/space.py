@@ -1,10 +1,12 @@
 """The view of a library's vectors that all the mathematics works on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol, Self
 
 import numpy as np
+from more_itertools import sliced
 from numpy.typing import NDArray
 
 Ids = NDArray[np.int64]
@@ -27,6 +29,11 @@ def best(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
     top = np.argpartition(-scores, count, axis=-1)[..., :count]
     order = np.argsort(-np.take_along_axis(scores, top, axis=-1), axis=-1, kind="stable")
     return np.take_along_axis(top, order, axis=-1)
+
+
+def chunks(ids: Ids, size: int = 4096) -> Iterator[Ids]:
+    """By default, few enough to fetch the vectors of."""
+    return sliced(ids, size)
 
 
 class Space(Protocol):

@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import connection
 from django.db.models import Model, QuerySet
+from more_itertools import chunked
 
 from search.space import Ids
 
@@ -20,9 +20,7 @@ PAUSE_SECONDS = 0.11
 
 def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     """Few enough for one `IN`."""
-    remaining = iter(items)
-    while batch := list(islice(remaining, MOST_PARAMETERS)):
-        yield batch
+    return iter(chunked(items, MOST_PARAMETERS))
 
 
 def in_turns(parts: Iterable[Item]) -> Iterator[Item]:

@@ -14,7 +14,8 @@ class Holds(models.Lookup):
     prepare_rhs = False
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
-        return compiler.compile(WhereNode([Contains(self.lhs, piece) for piece in self.rhs]))
+        each: list[Any] = [Contains(self.lhs, piece) for piece in self.rhs]
+        return compiler.compile(WhereNode(each))
 
     def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         """FTS5 knows whole words only, and lets a phrase run across fields, so LIKE has the last word."""

@@ -22,7 +22,9 @@ GIGABYTES = 2.5
 QUALITY, QUALITY_IF_SMALL, SMALL_SIDE = 85, 95, 448
 SAMPLE_BYTES = 32 * 1024
 
-INGEST = Children(2, seconds=SECONDS, gigabytes=GIGABYTES)
+DECODERS = min(max((os.cpu_count() or 1) // 2, 2), 6)  # a decode takes about half of the model's time
+
+INGEST = Children(DECODERS, seconds=SECONDS, gigabytes=GIGABYTES)
 PREVIEWS = Children(1, seconds=SECONDS, gigabytes=GIGABYTES)  # of its own, so that nobody waits behind an ingest
 UPLOADS = Children(1, seconds=SECONDS, gigabytes=GIGABYTES)
 

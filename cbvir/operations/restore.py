@@ -2,7 +2,6 @@
 
 import json
 import zlib
-from itertools import islice
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -14,6 +13,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.models import Model
+from more_itertools import chunked
 
 from cbvir.accounts.models import User
 from cbvir.errors import Conflict, Invalid
@@ -92,7 +92,7 @@ def _load(archive: ZipFile, model: type[Model]) -> None:
     with archive.open(backup.table_file(model)) as lines:
         columns = json.loads(lines.readline())
         rows = (zip(columns, json.loads(line), strict=True) for line in lines)
-        while batch := list(islice(rows, BATCH)):
+        for batch in chunked(rows, BATCH):
             model._base_manager.bulk_create(
                 model(**{name: fields[name].to_python(value) for name, value in row}) for row in batch
             )

@@ -4,12 +4,12 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from django.db import transaction
 from django.utils import timezone
+from more_itertools import chunked
 
 from cbvir import leases, revisions
 from cbvir.accounts import people
@@ -83,7 +83,7 @@ def _record(actor: User, fresh: list[FileSession], users: dict[str, User]) -> No
             yield from own
 
     waiting = marks()
-    while batch := list(islice(waiting, BATCH)):
+    for batch in chunked(waiting, BATCH):
         Mark.objects.bulk_create(batch)
     with transaction.atomic():
         Event.objects.bulk_create(events)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from more_itertools import sliced
+
 from cbvir import revisions
 from search.copies.stacks import STACKS_REVISION
 from search.models import Kinship
@@ -11,8 +13,7 @@ BATCH = 2000
 
 
 def queue(ids: Sequence[int]) -> None:
-    for start in range(0, len(ids), BATCH):
-        batch = ids[start : start + BATCH]
+    for batch in sliced(ids, BATCH):
         unstack(batch)
         Kinship.objects.bulk_create(
             [Kinship(image_id=image) for image in batch],

@@ -1,7 +1,7 @@
 """A chosen descriptor as a way to compare the images of one library."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,13 +9,12 @@ import numpy as np
 
 from search.descriptors import DESCRIPTORS, EMBEDDING, TITLES, default_distance
 from search.descriptors.distances import DISTANCES
-from search.space import Ids, Space, Vectors, best
+from search.space import Ids, Space, Vectors, best, chunks
 
 # A descriptor's name and n images of the space, in any order -> (n, length). KeyError if any of them lacks it.
 Stored = Callable[[str, Ids], Vectors]
 
 REFERENCE_IMAGES = 128
-CHUNK = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +48,6 @@ class Choice:
 def spread_over(ids: Ids, count: int) -> Ids:
     """Up to `count` of `ids`, evenly spaced: a sample that is the same on every page."""
     return ids[np.linspace(0, len(ids) - 1, min(count, len(ids))).astype(np.intp)]
-
-
-def chunks(ids: Ids) -> Iterator[Ids]:
-    return (ids[start : start + CHUNK] for start in range(0, len(ids), CHUNK))
 
 
 class Feature:

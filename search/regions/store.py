@@ -1,10 +1,10 @@
 """Each process's copy of the index of regions, which catches up from the database by revision."""
 
 import threading
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from more_itertools import chunked
 
 from cbvir import revisions
 from search import recipes
@@ -40,7 +40,7 @@ class Store:
                 self._identity, self._revision, self._segments = identity, 0, []
             revision, fresh = revisions.current(REGIONS_REVISION), []
             rows = recipe.regions.filter(revision__gt=self._revision).values_list("image", "data").iterator(SEGMENT)
-            while chunk := list(islice(rows, SEGMENT)):
+            for chunk in chunked(rows, SEGMENT):
                 ids, data = zip(*chunk, strict=True)
                 codes = np.frombuffer(b"".join(data), np.uint64).reshape(len(ids), len(BOXES), -1)
                 fresh.append(Segment(np.array(ids), codes))

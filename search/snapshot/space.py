@@ -6,7 +6,7 @@ import numpy as np
 
 from search.snapshot.codes import Codes
 from search.snapshot.rows import Rows
-from search.space import ExactSpace, Ids, Vectors, best
+from search.space import ExactSpace, Ids, Vectors, best, chunks
 
 CHUNK = 1024  # rows that are scored at once, while they are still in the processor's cache
 BLOCK = 64 * CHUNK  # rows whose scores are held at once
@@ -41,8 +41,8 @@ class SnapshotSpace(ExactSpace):
         if not (self.codes and len(queries)) or shown <= max(4 * wanted, EXACT_SHARE * self.stored.count):
             return self._best_of(self.ids, queries, count)
         found = []
-        for start in range(0, len(queries), QUERIES_AT_ONCE):
-            group = queries[start : start + QUERIES_AT_ONCE]
+        for places in chunks(np.arange(len(queries)), QUERIES_AT_ONCE):
+            group = queries[places]
             candidates = _distinct(self.codes.proposals(group, wanted, self.shown), self._best_fresh(group, count))
             found.append(self._best_of(candidates if len(candidates) >= count else self.ids, group, count))
         return np.concatenate(found)
@@ -54,10 +54,9 @@ class SnapshotSpace(ExactSpace):
 
     def _best_of(self, ids: Ids, queries: Vectors, count: int) -> Ids:
         leaders, scores = np.empty((len(queries), 0), np.int64), np.empty((len(queries), 0), np.float32)
-        for start in range(0, len(ids), BLOCK):
-            block = ids[start : start + BLOCK]
+        for block in chunks(ids, BLOCK):
             rows = self.row_of[block]
-            more = [queries @ self._rows(rows[at : at + CHUNK]).T for at in range(0, len(rows), CHUNK)]
+            more = [queries @ self._rows(chunk).T for chunk in chunks(rows, CHUNK)]
             scores = np.hstack([scores, *more])
             leaders = np.hstack([leaders, np.broadcast_to(block, (len(queries), len(block)))])
             places = best(scores, count)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from django.db import transaction
 from django.utils import timezone
+from more_itertools import chunked
 
 from search.space import Space
 from taxonomy import members, rows
@@ -81,9 +82,8 @@ class Publisher:
         found = {pk: _members(changed.get(pk, ())) for pk in sorted({*changed, *lost})}
         settling.store(MemberSet.Kind.FOUND, found.items())
 
-        common, order = evidence.Common(), list(found)
-        for start in range(0, len(order), settling.MOST_CATEGORIES):
-            batch = order[start : start + settling.MOST_CATEGORIES]
+        common = evidence.Common()
+        for batch in chunked(found, settling.MOST_CATEGORIES):
             with transaction.atomic():
                 settling.lock()
                 for pk, category in Category.objects.in_bulk(batch).items():

@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
 from cbvir import revisions
-from search.space import NO_IDS, Ids
+from search.space import NO_IDS, Ids, chunks
 from taxonomy import members, merges, rows
 from taxonomy.members import Members
 from taxonomy.models import TAXONOMY_REVISION, Backing, Category, CrowdLink, Link, MemberSet, Membership, Placement
@@ -129,8 +129,7 @@ def store(kind: str, sets: Iterable[tuple[int, Members]]) -> None:
     for category, wanted in sets:
         held = memberships.unpacked(Q(category=category, kind=kind))
         changed = members.differing(held, wanted, members.CONFIDENCE_STEP)
-        for start in range(0, len(changed), MOST_IMAGES):
-            images = changed[start : start + MOST_IMAGES]
+        for images in chunks(changed, MOST_IMAGES):
             held = members.union([members.without(held, images), members.within(wanted, images)])
             pending[category] = held, images
             if len(pending) >= MOST_CATEGORIES or sum(len(own) for _, own in pending.values()) >= MOST_IMAGES:

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
+from more_itertools import sliced
 
 from cbvir import log, revisions
 from cbvir.accounts.models import OPERATOR, Role, User
@@ -30,10 +31,10 @@ def draft(actor: User, plan: Plan) -> Correction:
     actor.require(Role.CURATOR)
     Correction.objects.filter(state=State.DRAFT, time__lt=timezone.now() - DRAFT_LIFETIME).delete()
     correction = Correction.objects.create(actor_id=actor.pk, origin=plan.origin, based_on=plan.based_on)
-    for start in range(0, len(plan.changes), BATCH):
+    for batch in sliced(plan.changes, BATCH):
         Change.objects.bulk_create(
             Change(correction=correction, image_id=image, field=name, before=before, after=after, follows_file=follows)
-            for image, _, name, before, after, follows in plan.changes[start : start + BATCH]
+            for image, _, name, before, after, follows in batch
         )
     return correction
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from django.db.models import QuerySet
+from more_itertools import sliced
 
 from cbvir import revisions
 from cbvir.accounts.models import Role, User
@@ -116,8 +117,8 @@ def of_table(actor: User, file: Path | IO[bytes], origin: str) -> Plan:
     plan.origin = paths.segment(origin)
     wishes = table.wishes_in(file, scope)
     ids = list(wishes)
-    for start in range(0, len(ids), BATCH):
-        for image in _loaded(known_in(scope).filter(pk__in=ids[start : start + BATCH])):
+    for batch in sliced(ids, BATCH):
+        for image in _loaded(known_in(scope).filter(pk__in=batch)):
             for name, (value, row) in wishes[image.pk].items():
                 table.refuse_mangled(fields.shown(image, name), value, row)
                 plan.wish(image, name, value)

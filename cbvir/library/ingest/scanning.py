@@ -1,13 +1,12 @@
 """Compares each source's files with what is known of them, without opening any."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext_noop
+from more_itertools import sliced
 
 from cbvir import leases
 from cbvir.celery import wake
@@ -18,7 +17,6 @@ from cbvir.library.kinds.base import Entry, Listing
 from cbvir.library.models import Location, Source
 from cbvir.models import Lease
 
-Item = TypeVar("Item")
 Presence = Location.Presence
 
 BATCH = 2000
@@ -111,13 +109,13 @@ def _compare(source: Source, listing: Listing, excluded: set[str]) -> Changes:
 def _store(source: Source, changes: Changes) -> None:
     """In short transactions. If it is interrupted, the scan is still asked for and finds the rest."""
     for presence, ids in changes.presences.items():
-        for batch in _batches(ids):
+        for batch in sliced(ids, BATCH):
             with transaction.atomic():
                 files = Location.objects.filter(pk__in=batch)
                 if presence == Presence.GONE:
                     files.filter(image=None).delete()
                 files.update(presence=presence)
-    for entries in _batches(changes.arrivals):
+    for entries in sliced(changes.arrivals, BATCH):
         with transaction.atomic():
             paces = rules.paces(source)
             Location.objects.bulk_create(_arrival(source, entry, changes.vacated, paces) for entry in entries)
@@ -133,10 +131,6 @@ def _arrival(source: Source, entry: Entry, vacated: set[str], paces: dict[str, i
         fetch_at=timezone.now() if source.kind == REMOTE else None,
         **entry._asdict(),
     )
-
-
-def _batches(items: list[Item]) -> Iterator[list[Item]]:
-    return (items[start : start + BATCH] for start in range(0, len(items), BATCH))
 
 
 SCANNING = Scanning()

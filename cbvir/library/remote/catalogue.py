@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 from django.utils import timezone
+from more_itertools import sliced
 
 from cbvir.library import paths
 from cbvir.library.ingest import turns
@@ -30,8 +31,8 @@ def refresh(remote: Remote) -> None:
     store(source, pictures.values())
     if not troubles:
         dropped = [pk for pk, address in source.items.values_list("pk", "address") if address not in pictures]
-        for start in range(0, len(dropped), BATCH):
-            source.items.filter(pk__in=dropped[start : start + BATCH]).delete()
+        for batch in sliced(dropped, BATCH):
+            source.items.filter(pk__in=batch).delete()
     with transaction.atomic():
         stored = Remote.objects.filter(pk=remote.pk)
         stored.update(listed=started, troubles=troubles)
@@ -50,8 +51,7 @@ def store(source: Source, pictures: Iterable[iiif.Picture]) -> None:
         if picture.facts != facts:
             items.setdefault(picture.url, Item(source=source, path=path, address=picture.url, facts=picture.facts))
     rest = list(items.values())
-    for start in range(0, len(rest), BATCH):
-        batch = rest[start : start + BATCH]
+    for batch in sliced(rest, BATCH):
         Item.objects.bulk_create(
             batch, update_conflicts=True, unique_fields=["source", "address"], update_fields=["facts"]
         )

@@ -8,10 +8,9 @@ from scipy.special import expit, logit
 
 from feedback.votes import SEEN, YES
 from search.descriptors.features import spread_over
-from search.space import Ids, Space, Vectors
+from search.space import Ids, Space, Vectors, chunks
 from taxonomy.consensus.base import Finding
 from taxonomy.consensus.default.category import Category, Lesson
-from taxonomy.consensus.default.looks import chunks
 from taxonomy.consensus.default.mixture import Group, Mixture
 from taxonomy.consensus.default.styles import Reals
 

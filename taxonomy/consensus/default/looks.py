@@ -13,7 +13,7 @@ from scipy.linalg import inv
 from scipy.special import expit
 
 from search.descriptors.features import spread_over
-from search.space import Ids, Space, best
+from search.space import Ids, Space, best, chunks
 from taxonomy.consensus.default.library import Library
 from taxonomy.consensus.default.styles import Reals
 
@@ -106,10 +106,6 @@ def _kernel(cosines: Reals, width: float) -> Reals:
 
 def _noise(strength: Reals) -> Reals:
     return (RIDGE / np.maximum(np.tanh(strength / 2), 1e-3)).astype(np.float32)
-
-
-def chunks(values: Ids, size: int = 4096) -> list[Ids]:
-    return [values[start : start + size] for start in range(0, len(values), size)]
 
 
 def _closest(to_liked: Reals, others: Ids, count: int) -> Ids:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from feedback.votes import UNSURE, Votes
-from search.space import NO_IDS, Ids, Mask, Space, Vectors
+from search.space import NO_IDS, Ids, Mask, Space, Vectors, chunks
 from taxonomy.consensus.base import Finding
 from taxonomy.consensus.one_of.answers import Answers
 from taxonomy.consensus.one_of.fitting import NOWHERE, Fit, fit
-from taxonomy.consensus.one_of.looks import BROAD, SAMPLE, Looks, in_chunks, spread
+from taxonomy.consensus.one_of.looks import BROAD, SAMPLE, Looks, spread
 
 # A label takes predicted members if it has this many, and held-out guesses close this much of the gap from chance.
 MIN_EXAMPLES = 5
@@ -60,7 +60,7 @@ def admit(ids: Ids, looks: Looks, answers: Answers, fitted: Fit, models: int = 0
     """Images that may show anything at all: most are filed NOWHERE."""
     limits = _limits(answers, fitted)
     label, confidence = np.full(len(ids), NOWHERE), np.zeros(len(ids), np.float32)
-    for rows in in_chunks(len(ids) if np.isfinite(limits).any() else 0):
+    for rows in chunks(np.arange(len(ids) if np.isfinite(limits).any() else 0)):
         features = looks.features(ids[rows])
         chances = fitted.predict(features, _no_hints(models, ids[rows]))
         admitted = (chances >= MIN_CONFIDENCE) & (fitted.prototypes.cosines(features[BROAD]) >= limits)

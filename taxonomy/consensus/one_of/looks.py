@@ -1,13 +1,11 @@
 """Two views of an image's vector: a broad one that tells kinds of thing apart, and a fine one for near twins."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from search.space import Ids, Space, Vectors, best, unit
+from search.space import Ids, Space, Vectors, best, chunks, unit
 
-CHUNK = 4096
 SAMPLE = 2000  # images that are enough to fit both views
 DIMENSIONS = 256
 # The broad view damps the directions that hold more than about this share of the variance.
@@ -22,10 +20,6 @@ BROAD, FINE = 0, 1
 def spread(count: int, most: int) -> Ids:
     """Up to `most` positions below `count`, evenly spaced."""
     return np.linspace(0, count, min(count, most), endpoint=False).astype(np.int64)
-
-
-def in_chunks(count: int) -> Iterator[slice]:
-    return (slice(start, start + CHUNK) for start in range(0, count, CHUNK))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +45,7 @@ class Looks:
     def features(self, ids: Ids) -> Vectors:
         """Unit vectors, (2, n, r): `BROAD` and `FINE`. Costs n r (d + s)."""
         features = np.empty((2, len(ids), len(self.broad)), np.float32)
-        for rows in in_chunks(len(ids)):
+        for rows in chunks(np.arange(len(ids))):
             plain = (self.space.vectors(ids[rows]) - self.centre) @ self.axes
             fine = unit(plain @ self.fine)
             features[BROAD, rows] = unit(plain * self.broad)

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from feedback.votes import UNSURE, Votes
-from search.space import Ids, Mask, Space, Vectors
+from search.space import Ids, Mask, Space, Vectors, chunks
 from taxonomy.consensus.one_of.answers import Answers
 from taxonomy.consensus.one_of.fitting import NOWHERE, Fit, fit
-from taxonomy.consensus.one_of.looks import Looks, in_chunks
+from taxonomy.consensus.one_of.looks import Looks
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,7 @@ def label_pool(pool: Pool, rows: Rows, label_count: int, models: Ids) -> Labelli
     confidence, fitted = right, None
     if len(known):
         fitted = fit(answers, pool.features[:, known], hints[:, known])
-        for part in in_chunks(size):
+        for part in chunks(np.arange(size)):
             chances = fitted.predict(pool.features[:, part], hints[:, part])
             label[part], right[part], some[part] = chances.argmax(axis=1), chances.max(axis=1), 1 - chances[:, -1]
         confidence = right.copy()

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from feedback.votes import UNSURE, YES
-from search.space import NO_IDS, Ids, Space, Vectors
+from search.space import NO_IDS, Ids, Space, Vectors, chunks
 from taxonomy.consensus.base import Ballot
-
-CHUNK = 8192
 
 
 def expand(positives: Ids, shown: int, space: Space) -> Ids:
@@ -37,13 +35,9 @@ def reject_filter(members: Ids, newcomers: Ids, space: Space) -> Ids:
     """
     if not len(members) or not len(newcomers):
         return NO_IDS
-    centre = sum(space.vectors(chunk).sum(axis=0, dtype=float) for chunk in _chunks(members)) / len(members)
+    centre = sum(space.vectors(chunk).sum(axis=0, dtype=float) for chunk in chunks(members)) / len(members)
 
     def squared_distances(ids: Ids) -> Vectors:
-        return np.concatenate([((space.vectors(chunk) - centre) ** 2).sum(axis=1) for chunk in _chunks(ids)])
+        return np.concatenate([((space.vectors(chunk) - centre) ** 2).sum(axis=1) for chunk in chunks(ids)])
 
     return newcomers[squared_distances(newcomers) < squared_distances(members).mean()]
-
-
-def _chunks(ids: Ids) -> list[Ids]:
-    return np.array_split(ids, len(ids) // CHUNK + 1)
