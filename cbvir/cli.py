@@ -1,5 +1,6 @@
 """The `cbvir` command: sets the home up, then runs a Django management command."""
 
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -75,7 +76,11 @@ def set_up_django() -> None:
     import django
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "cbvir.settings"
+    # Imports make no garbage, and every later collection would look through all that they made.
+    gc.disable()
     django.setup()
+    gc.freeze()
+    gc.enable()
 
 
 def _run(words: list[str]) -> None:

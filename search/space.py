@@ -31,8 +31,8 @@ def best(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
     return np.take_along_axis(top, order, axis=-1)
 
 
-def chunks(ids: Ids, size: int = 4096) -> Iterator[Ids]:
-    """By default, few enough to fetch the vectors of."""
+def chunks(ids: Ids, size: int = 1024) -> Iterator[Ids]:
+    """By default, so few that their vectors stay in the processor's cache while they are scored."""
     return sliced(ids, size)
 
 

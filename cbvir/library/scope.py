@@ -41,7 +41,9 @@ class Scope:
 
 
 def scope_for(user: User) -> Scope:
-    return Scope(_without(hidden_collections(user)), user)
+    user.require(Role.VIEWER)
+    is_restricted = not user.has(Role.ADMIN) and _closed().exists()  # mostly not, which is far quicker to learn
+    return Scope(_without(hidden_collections(user)) if is_restricted else (), user)
 
 
 def collections_for(user: User) -> QuerySet[Collection]:
@@ -52,12 +54,16 @@ def hidden_collections(user: User) -> QuerySet[Collection]:
     user.require(Role.VIEWER)
     if user.has(Role.ADMIN):
         return Collection.objects.none()
-    return Collection.objects.filter(is_open=False).exclude(groups__members=user)
+    return _closed().exclude(groups__members=user)
 
 
 def common_scope() -> Scope:
     """What everybody may see. Whatever is shown to all alike, such as a suggested name, draws on this alone."""
-    return Scope(_without(Collection.objects.filter(is_open=False)))
+    return Scope(_without(_closed()))
+
+
+def _closed() -> QuerySet[Collection]:
+    return Collection.objects.filter(is_open=False)
 
 
 def _without(collections: QuerySet[Collection]) -> tuple[Q, ...]:

@@ -12,7 +12,7 @@ from PIL.Image import Image
 
 from search.looks import layout, outline
 from search.looks.palette import Palette
-from search.space import NO_IDS, Ids, Space, Vectors, unit
+from search.space import NO_IDS, Ids, Space, Vectors, chunks, unit
 
 UNKNOWN = -1.0  # the margin of an image that is not yet indexed
 
@@ -25,8 +25,8 @@ class Clue(Protocol):
 
 
 def where_held(space: Space, ids: Ids, judge: Callable[[Ids], Vectors], otherwise: float = UNKNOWN) -> Vectors:
-    margins, held = np.full(len(ids), otherwise, np.float32), space.holds(ids)
-    if held.any():
+    margins = np.full(len(ids), otherwise, np.float32)
+    for held in chunks(np.flatnonzero(space.holds(ids))):
         margins[held] = judge(ids[held])
     return margins
 

@@ -73,10 +73,9 @@ class Encoder:
     def _session(self, part: Part) -> Any:
         with self._locks[part]:
             if part not in self._sessions:
-                name, provider = str(part), CPU
-                if part in ("vision", "patches"):
-                    provider = picture_provider()
-                    name += "-int8" if provider == CPU else "-float32"  # the 8-bit kernels are the processor's
+                provider = picture_provider() if part in ("vision", "patches") else CPU
+                precision = "int8" if provider == CPU else "float32"  # the 8-bit kernels are the processor's
+                name = part if part == "windows" else f"{part}-{precision}"
                 threads = min(4, os.cpu_count() or 1) if part == "text" else 1
                 self._sessions[part] = open_session(self.graph_file(name), provider, threads)
             return self._sessions[part]

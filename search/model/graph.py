@@ -174,7 +174,7 @@ def text_tower(weights: Weights, tower: Tower) -> onnx.ModelProto:
     """One text's rows of the token table, (1, tokens, width), to its vector. The table stays on disk."""
     graph = Graph(weights, tower)
     positions = weights("text_model.embeddings.position_embedding.weight")
-    tokens = graph.encoder(graph.op("Add", "input", positions), "text_model", quantise=False)
+    tokens = graph.encoder(graph.op("Add", "input", positions), "text_model", quantise=True)
     last = graph.norm(graph.op("Gather", tokens, np.array([-1]), axis=1), "text_model.final_layer_norm")
     return graph.finish([1, *positions.shape], graph.linear(last, *graph.layer("text_model.head")))
 
@@ -185,7 +185,7 @@ BUILDERS: dict[str, Callable[[Weights, Tower], onnx.ModelProto]] = {
     "vision-float32": partial(image_tower, quantise=False),
     "patches-int8": partial(patch_tower, quantise=True),
     "patches-float32": partial(patch_tower, quantise=False),
-    "text": text_tower,
+    "text-int8": text_tower,
     "windows": window_head,
 }
 
@@ -193,7 +193,7 @@ BUILDERS: dict[str, Callable[[Weights, Tower], onnx.ModelProto]] = {
 def write(name: str, folder: Path, file: Path) -> None:
     """One graph of the model in `folder`. Its weights lie beside it, which onnxruntime loads with no copy to spare."""
     config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-    stated = config.get("text_config" if name == "text" else "vision_config", {})
+    stated = config.get("text_config" if name.startswith("text") else "vision_config", {})
     tower = Tower(**{field.name: stated[field.name] for field in fields(Tower) if field.name in stated})
     with safe_open(folder / "model.safetensors", "np") as tensors:
         built = BUILDERS[name](lambda key: np.asarray(tensors.get_tensor(key), np.float32), tower)

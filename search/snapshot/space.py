@@ -8,8 +8,7 @@ from search.snapshot.codes import Codes
 from search.snapshot.rows import Rows
 from search.space import ExactSpace, Ids, Vectors, best, chunks
 
-CHUNK = 1024  # rows that are scored at once, while they are still in the processor's cache
-BLOCK = 64 * CHUNK  # rows whose scores are held at once
+BLOCK = 65_536  # rows whose scores are held at once
 QUERIES_AT_ONCE = 12  # each is scored against the others' candidates too
 EXACT_SHARE = 1 / 200  # to find a view this sparse in the codes takes longer than to read all its vectors
 
@@ -56,7 +55,7 @@ class SnapshotSpace(ExactSpace):
         leaders, scores = np.empty((len(queries), 0), np.int64), np.empty((len(queries), 0), np.float32)
         for block in chunks(ids, BLOCK):
             rows = self.row_of[block]
-            more = [queries @ self._rows(chunk).T for chunk in chunks(rows, CHUNK)]
+            more = [queries @ self._rows(chunk).T for chunk in chunks(rows)]
             scores = np.hstack([scores, *more])
             leaders = np.hstack([leaders, np.broadcast_to(block, (len(queries), len(block)))])
             places = best(scores, count)

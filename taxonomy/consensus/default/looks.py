@@ -101,7 +101,10 @@ class Regression:
 
 
 def _kernel(cosines: Reals, width: float) -> Reals:
-    return np.exp((cosines - 1) / np.float32(width))
+    """In the place of the cosines."""
+    cosines -= 1
+    cosines /= np.float32(width)
+    return np.exp(cosines, out=cosines)
 
 
 def _noise(strength: Reals) -> Reals:

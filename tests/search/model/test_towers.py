@@ -21,5 +21,6 @@ def test_the_eight_bit_image_tower_is_close_to_float32(encoder):
     assert cosines.mean() > 0.99
 
 
-def test_the_text_tower_is_the_same(encoder):
-    np.testing.assert_allclose([encoder.text(text) for text in TEXTS], np.load(REFERENCE)["texts"], atol=1e-4)
+def test_the_eight_bit_text_tower_is_close_to_float32(encoder):
+    cosines = (np.array([encoder.text(text) for text in TEXTS]) * np.load(REFERENCE)["texts"]).sum(axis=1)
+    assert cosines.min() > 0.997
