@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, parse_qsl, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 
 from cbvir import home
 from cbvir.errors import Invalid
@@ -31,7 +31,9 @@ def broker(url: str) -> tuple[str, dict[str, Any]]:
     """Its address, and the options of its transport."""
     if not url:
         return "memory://localhost/", {"polling_interval": 0.05}
-    _checked("REDIS_URL", url, "redis://:password@host:6379/0", "redis", "redis", "rediss")
+    parts = _checked("REDIS_URL", url, "redis://:password@host:6379/0", "redis", "redis", "rediss")
+    if parts.scheme == "rediss":  # left to itself, kombu accepts any certificate
+        url = parts._replace(query=urlencode({"ssl_cert_reqs": "required"} | dict(parse_qsl(parts.query)))).geturl()
     # A request must not wait for a broker that is down: a sweep makes up for the message.
     options = {"socket_connect_timeout": 1, "socket_timeout": 5, "socket_keepalive": True, "max_retries": 0}
     # Nor are messages kept until acknowledged: kombu ends the worker if it tries to put one back while Redis is down.
