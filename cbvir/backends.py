@@ -49,7 +49,7 @@ def storage(url: str) -> dict[str, Any]:
     if parts.username or not parts.hostname or set(options) - {"endpoint_url", "region_name", "addressing_style"}:
         raise Invalid(f"CBVIR_STORAGE_URL must look like {example}. Keys go in boto3's own AWS_ variables.")
     place = {"bucket_name": parts.hostname, "location": parts.path.strip("/"), "max_memory_size": 16 * 2**20}
-    return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options | place}
+    return {"BACKEND": "cbvir.bucket.Bucket", "OPTIONS": options | place}
 
 
 def _checked(variable: str, url: str, example: str, module: str, *schemes: str) -> SplitResult:

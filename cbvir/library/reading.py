@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 from cbvir.children import CHILD_FAILURES, Children
+from cbvir.errors import Unavailable
 from cbvir.library.kinds.base import Original
 
 if TYPE_CHECKING:
@@ -116,5 +117,7 @@ def outcome(future: Future[Result]) -> Result | Failure:
         return Failure("The file crashed its decoder, or needed too much memory.", is_crash=True)
     except OSError as error:
         return Failure(f"The file cannot be read ({error.strerror or error}).", is_away=True)
+    except Unavailable:  # the library's storage, which says nothing about the file
+        raise
     except Exception as error:  # whatever one file provokes, the others go on
         return Failure(f"The file could not be decoded ({type(error).__name__}).", is_crash=True)
