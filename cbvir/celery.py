@@ -1,6 +1,7 @@
 """The Celery app. A task is only a wake-up: the work itself is pending rows in the database."""
 
 import logging
+import sys
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -9,7 +10,9 @@ from celery import Celery
 from django.db import transaction
 from kombu.exceptions import OperationalError
 
+_path = sys.path.copy()
 app = Celery("cbvir")
+sys.path[:] = _path  # Celery puts the current folder first, where a user's search.py would stand in for ours
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 

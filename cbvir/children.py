@@ -23,12 +23,8 @@ class Children:
         self, count: int, *, seconds: float, gigabytes: float, set_up: Callable[[], None] | None = None
     ) -> None:
         self._seconds = seconds
-        self._pool = ProcessPool(
-            count,
-            initializer=_start,
-            initargs=[int(gigabytes * 2**30), set_up],
-            context=multiprocessing.get_context("spawn"),
-        )
+        spawn: Any = multiprocessing.get_context("spawn")  # pebble's type for it fits only POSIX's pipes
+        self._pool = ProcessPool(count, initializer=_start, initargs=[int(gigabytes * 2**30), set_up], context=spawn)
 
     def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
         return self._pool.schedule(function, args=list(arguments), timeout=self._seconds)

@@ -1,6 +1,7 @@
 """The `cbvir` command: sets the home up, then runs a Django management command."""
 
 import gc
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -53,6 +54,9 @@ Production
 
 
 def main() -> None:
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe has a code page that lacks most letters
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     words, folder = sys.argv[1:], environment.folder("CBVIR_HOME")
     if words in ([], ["help"], ["--help"], ["-h"]):
         sys.stdout.write(HELP.format(home=folder))

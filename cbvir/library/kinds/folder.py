@@ -106,7 +106,7 @@ class _Walk:
         prefix = f"{folder}/" if folder else ""
         files, sidecars, folders = [], {}, []
         for item in items:
-            if item.is_dir(follow_symlinks=False):
+            if item.is_dir(follow_symlinks=False) and not _is_link(item):
                 folders.append(prefix + item.name)
             elif entry := self._entry(item, prefix + item.name):
                 if item.name.lower().endswith(".xmp") and entry.stamp:
@@ -122,7 +122,7 @@ class _Walk:
     def _entry(self, item: os.DirEntry[str], name: str) -> Entry | None:
         path = shown(name)
         address = "" if path == name else address_of(name)
-        if item.is_symlink():
+        if _is_link(item):
             target = Path(os.path.realpath(item.path))
             if not os.path.exists(target):  # noqa: PTH110 (Path.exists raises where this answers no)
                 return Entry(path, address, problem="The link leads to nothing.")
@@ -138,6 +138,11 @@ class _Walk:
             return Entry(path, address, skipped="other")
         # The change time gives away a swap of two files, and an editor that puts the modification time back.
         return Entry(path, address, f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}")
+
+
+def _is_link(item: os.DirEntry[str]) -> bool:
+    """A junction on Windows is one too, though it passes for a folder."""
+    return item.is_symlink() or (item.is_dir() and Path(os.path.realpath(item.path)) != Path(item.path))
 
 
 FOLDERS = Folders()
