@@ -7,12 +7,19 @@ from typing import IO, Any
 
 from PIL.ExifTags import IFD, Base
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
-from PIL.TiffTags import UNDEFINED
+from PIL.TiffTags import ASCII, UNDEFINED
 
 Tags = dict[int, Any]
 
 _SENSOR_PHOTOMETRICS = (32803, 34892)  # a colour filter array, linear raw
 _SENSOR_COMPRESSIONS = (32767, 32769, 32770, 32772, 34713, 65000, 65535)  # Sony, Epson, Samsung, Nikon, Kodak, Pentax
+_UTF8 = 129
+
+
+class _Directory(ImageFileDirectory_v2):
+    """EXIF 3 has a type for UTF-8 text, and Pillow drops the tags that use it."""
+
+    _load_dispatch = ImageFileDirectory_v2._load_dispatch | {_UTF8: ImageFileDirectory_v2._load_dispatch[ASCII]}
 
 
 def directory(file: IO[bytes], offset: Any = None) -> Tags:
@@ -23,7 +30,7 @@ def directory(file: IO[bytes], offset: Any = None) -> Tags:
         header = file.read(16)
         if header[2:4] not in (b"+\0", b"\0+"):  # Olympus and Panasonic put their own magic number on a classic TIFF
             header = (b"II*\0" if header.startswith(b"II") else b"MM\0*") + header[4:8]
-        found = ImageFileDirectory_v2(header)
+        found = _Directory(header)
         file.seek(found.next if offset is None else offset)
         found.load(file)
         for tag in list(found):

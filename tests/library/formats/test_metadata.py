@@ -1,5 +1,6 @@
 import pickle
 import struct
+import subprocess
 import zlib
 
 import numpy as np
@@ -135,6 +136,59 @@ def test_credit_and_reference():
     assert metadata_of(jpeg(records)) == Metadata(credit="Agency", reference="JOB-7")
     packet = xmp('photoshop:Credit="Museum" photoshop:TransmissionReference="JOB-7" dc:identifier="1923.4"')
     assert metadata_of(jpeg(records, xmp=packet)) == Metadata(credit="Museum", reference="1923.4")
+
+
+@pytest.mark.parametrize(
+    "element",
+    [
+        '<xmp:Identifier><rdf:Bag><rdf:li rdf:parseType="Resource"><dc:type>ARK</dc:type>'
+        "<rdf:value>ark:/1/a</rdf:value></rdf:li></rdf:Bag></xmp:Identifier>",
+        '<dc:identifier><rdf:Description rdf:value="ark:/1/a" dc:type="ARK"/></dc:identifier>',
+        '<dc:identifier rdf:resource="ark:/1/a"/>',
+    ],
+)
+def test_an_xmp_value_may_have_qualifiers_or_be_an_address(element):
+    sidecar = xmp().replace(b"</rdf:Description>", f"{element}</rdf:Description>".encode())
+    assert metadata_of(jpeg(), sidecar) == Metadata(reference="ark:/1/a")
+
+
+def test_exif_3_has_a_type_for_utf8():
+    as_ascii = exif({315: "Łódź".encode()})
+    assert as_ascii.count(entry := struct.pack(">HH", 315, 2)) == 1
+    assert metadata_of(jpeg(exif=as_ascii.replace(entry, struct.pack(">HH", 315, 129)))).creator == "Łódź"
+
+
+@pytest.mark.parametrize(("stored", "rights"), [("Studio\0Press", "Studio, Press"), (" \0Press", "Press")])
+def test_exifs_copyright_has_a_part_for_the_editor(stored, rights):
+    assert metadata_of(jpeg(exif=exif({33432: stored}))).rights == rights
+
+
+@pytest.mark.server
+def test_what_exiftool_writes_is_read(tmp_path):
+    (file := tmp_path / "a.jpg").write_bytes(saved(quarters(), "JPEG"))
+    tags = {
+        "XMP-microsoft:LastKeywordXMP": "Places/Kent",
+        "XMP-lr:HierarchicalSubject": "Sports|Rowing",
+        "XMP-digiKam:TagsList": "Weather/Rain",
+        "XMP-iptcCore:Location": "Quay",
+        "XMP-plus:ImageSupplierImageID": "A7",
+        "XMP-exif:GPSLatitude": "33.5 S",
+        "XMP-exif:GPSLongitude": "70.25 W",
+        "IPTC:DateCreated": "1923:05:00",
+        "IPTC:Credit": "Agency",
+        "EXIF:XPTitle": "Fähre",
+    }
+    subprocess.run(["exiftool", *(f"-{tag}={value}" for tag, value in tags.items()), file], check=True)
+    assert metadata_of(file.read_bytes()) == Metadata(
+        title="Fähre",
+        place="Quay",
+        taken="1923-05",
+        latitude=-33.5,
+        longitude=-70.25,
+        keywords=("Sports|Rowing", "Weather|Rain", "Places|Kent"),
+        credit="Agency",
+        reference="A7",
+    )
 
 
 def test_each_field_comes_from_the_first_source_that_has_it():

@@ -11,8 +11,8 @@ from cbvir.library.formats.tiff_tags import Tags, as_tuple
 def read(tags: Tags) -> values.Metadata:
     gps, decode = tags.get(IFD.GPSInfo, {}), values.Decoder()
 
-    def text(group: Tags, tag: int) -> str:
-        return values.clean(decode(as_bytes(group.get(tag)).split(b"\0")[0]))
+    def text(group: Tags, tag: int, parts: int = 1) -> str:
+        return values.joined(values.clean(decode(part)) for part in as_bytes(group.get(tag)).split(b"\0")[:parts])
 
     latitude, longitude = values.position(
         values.degrees(as_tuple(gps.get(GPS.GPSLatitude)), text(gps, GPS.GPSLatitudeRef)),
@@ -23,7 +23,7 @@ def read(tags: Tags) -> values.Metadata:
         or values.written_by_a_person(_windows_text(tags, Base.XPComment)),
         title=values.written_by_a_person(_windows_text(tags, Base.XPTitle)),
         creator=text(tags, Base.Artist) or _windows_text(tags, Base.XPAuthor),
-        rights=text(tags, Base.Copyright),
+        rights=text(tags, Base.Copyright, parts=2),  # the photographer's and the editor's
         rating=values.stars(tags.get(Base.Rating)),
         taken=values.moment(text(tags, Base.DateTimeOriginal)) or values.moment(text(tags, Base.DateTimeDigitized)),
         latitude=latitude,

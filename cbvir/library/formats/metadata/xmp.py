@@ -30,6 +30,7 @@ _LEVEL_SEPARATORS = {
     "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject": "|",
     "{http://www.digikam.org/ns/1.0/}TagsList": "/",
     "{http://ns.microsoft.com/photo/1.0/}LastKeywordXMP": "/",
+    "{http://ns.microsoft.com/photo/1.0}LastKeywordXMP": "/",  # as ExifTool spells it
     _DC + "subject": "|",
 }
 _PROPERTY_OF = {
@@ -99,7 +100,15 @@ def _properties(packet: str) -> dict[str, list[str]]:
 def _items(element: Element) -> list[str]:
     """A list's items, with the default language first, or a plain value as a list of one."""
     items = sorted(element.iter(_RDF + "li"), key=lambda item: item.get(_LANGUAGE) != "x-default") or [element]
-    return [text for item in items if (text := values.clean(item.text or ""))]
+    return [text for item in items if (text := values.clean(_value(item)))]
+
+
+def _value(element: Element) -> str:
+    """A value with qualifiers, such as an identifier with its scheme, lies deeper. An address is an attribute."""
+    for node in element.iter():
+        if text := node.text if node.tag == _RDF + "value" else node.get(_RDF + "value", node.get(_RDF + "resource")):
+            return text
+    return element.text or ""
 
 
 def _degrees(text: str) -> float | None:
