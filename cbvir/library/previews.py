@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from cbvir import preferences
 from cbvir.celery import wake
 from cbvir.errors import Unavailable
-from cbvir.library import reading, thumbnails
+from cbvir.library import originals, reading, thumbnails
 from cbvir.library.ingest.decoding import is_of
 from cbvir.library.kinds import original_of
 from cbvir.library.models import Image, Location
@@ -40,7 +40,10 @@ def preview_of(image: Image) -> bytes | None:
     if image.location.presence == Location.Presence.GONE:
         return None
     result = reading.outcome(reading.PREVIEWS.submit(reading.rendering, original_of(image.location), LONGEST_SIDE))
-    if isinstance(result, reading.Failure) or not is_of(image, result):
+    if isinstance(result, reading.Failure):
+        return None
+    if not is_of(image, result):
+        originals.look_again(image.location)
         return None
     with suppress(OSError):  # a full disk only costs the caching
         _keep(_file_of(result.checksum), result.jpeg)

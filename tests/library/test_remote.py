@@ -72,6 +72,20 @@ def test_each_picture_is_fetched_once_and_search_outlives_its_server(server, per
     assert add_urls(server, "/1.jpg")["added"] == 1
 
 
+@pytest.mark.parametrize("link", ["preview", "original"])
+def test_a_change_at_a_url_is_taken_up_once_somebody_meets_it(server, person, api, link):
+    add_urls(server, "/0.jpg", "/1.jpg")
+    before, ann = ids(), api(person("ann"))
+    server.pages |= {"/0.jpg": photo(0, quality=95), "/1.jpg": photo(2)}
+    for image in before.values():
+        ann.get(f"/api/v1/images/{image}/{link}/")
+    terminal.finish_indexing()
+    now, resaved, replaced = ids(), "127.0.0.1/0.jpg", "127.0.0.1/1.jpg"
+    assert (now[resaved], ids("missing")) == (before[resaved], {replaced: before[replaced]})
+    for path, image in now.items():
+        assert ann.get(f"/api/v1/images/{image}/original/").getvalue() == server.pages[path.removeprefix("127.0.0.1")]
+
+
 def test_a_table_of_urls_brings_its_captions_into_a_private_collection(server, vault, person, tmp_path):
     (file := tmp_path / "urls.csv").write_text(f"URL;Caption;Date\n{server.url}/0.jpg;<Fish> & chips;4 May 1923\n")
     call_command("sources", "add-urls", "Loans", str(file), "--collection", "Vault", "--allow-host", server.host)
@@ -143,6 +157,9 @@ def test_a_rescan_follows_the_manifest_but_not_an_outage(server):
         ([{"id": "s", "type": "ImageService3", "profile": "level1"}], "s/full/1024,/0/default.jpg"),
         ([{"id": "s", "profile": "level1", "width": 900, "height": 700}], "whole"),
         ([{"id": "s", "profile": "level0"}], "whole"),
+        ([{"id": "s", "profile": "level2", "maxWidth": 1000}], "s/full/500,/0/default.jpg"),
+        ([{"id": "s", "profile": "level2", "maxWidth": 600, "maxHeight": 3000}], "s/full/600,/0/default.jpg"),
+        ({"@id": "s", "profile": ["level1", {"maxArea": 80_000}]}, "s/full/200,/0/default.jpg"),
     ],
 )
 def test_a_large_picture_is_asked_for_at_the_size_of_a_preview(service, expected):
@@ -150,6 +167,28 @@ def test_a_large_picture_is_asked_for_at_the_size_of_a_preview(service, expected
     bodies = [{"body": choice}, {"body": {"id": "film", "type": "Video"}}]
     document = {"type": "Manifest", "items": [{"width": 4000, "height": 8000, "items": [{"items": bodies}]}, None, 7]}
     assert [picture.url for picture in iiif.read(json.dumps(document).encode()).pictures] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [
+        ({"de": ["Brief"], "none": ["MS 7"]}, "MS 7"),
+        ([{"@language": "de", "@value": "Brief"}, "MS 7"], "MS 7"),
+        ({"none": ["MS 7"], "EN": ["Letter"]}, "Letter"),
+        ({"de": ["Brief"], "fr": ["Lettre"]}, "Brief"),
+        ("Letter to <unknown>", "Letter to <unknown>"),
+        ("Letter<br>of <em>May</em>", "Letter of May"),
+    ],
+)
+def test_a_text_is_chosen_by_its_language_and_loses_only_its_markup(label, expected):
+    assert iiif.read(json.dumps({"type": "Manifest", "label": label}).encode()).label == expected
+
+
+def test_a_choice_may_start_with_nothing_and_a_picture_may_have_rights_of_its_own():
+    choice = {"@type": "oa:Choice", "default": "rdf:nil", "item": [{"@id": "flap", "license": "Reserved"}]}
+    canvases = [{"images": [{"resource": choice}]}]
+    document = {"@type": "sc:Manifest", "license": "CC0", "sequences": [{"canvases": canvases}]}
+    assert iiif.read(json.dumps(document).encode()).pictures == [iiif.Picture("flap", "1", {"rights": "Reserved"})]
 
 
 PRIVATE = (

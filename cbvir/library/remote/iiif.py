@@ -2,6 +2,7 @@
 
 import html
 import json
+import math
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -61,14 +62,15 @@ def _pictures(manifest: Json) -> list[Picture]:
         annotations = [note for page in _objects(canvas, "items") for note in _objects(page, "items")]
         for annotation in annotations + _objects(canvas, "images"):
             for body in _objects(annotation, "body", "resource"):
-                if url := _url(_default(body), canvas):
-                    pictures.append(Picture(url, label, {name: text for name, text in facts.items() if text}))
+                if url := _url(image := _default(body), canvas):
+                    own = facts | _facts(image)
+                    pictures.append(Picture(url, label, {name: text for name, text in own.items() if text}))
     return pictures
 
 
 def _default(body: Json) -> Json:
-    """Of a choice, the first. Of a detail, the whole picture."""
-    inner = _objects(body, "default", "items", "item", "source", "full")
+    """Of a choice, the first that shows something. Of a detail, the whole picture."""
+    inner = [one for one in _objects(body, "default", "items", "item", "source", "full") if _id(one) != "rdf:nil"]
     return _default(inner[0]) if inner else body
 
 
@@ -80,11 +82,25 @@ def _url(image: Json, canvas: Json) -> str:
         if not re.search(r'("|iiif\.io/api/image/[23]/)level[12]', json.dumps(service.get("profile"))):
             continue
         sizes = [(holder.get("width"), holder.get("height")) for holder in (service, image, canvas)]
-        width, height = next((s for s in sizes if all(isinstance(n, int) and 0 < n < 10**9 for n in s)), (0, 0))
-        if _id(service) and width and height and max(width, height) > LONGEST_SIDE:
-            scaled = max(width * LONGEST_SIDE // max(width, height), 1)
+        width, height = next((size for size in sizes if all(map(_is_size, size))), (0, 0))
+        if _id(service) and width and height and (scaled := _widest(service, width, height)) < width:
             return f"{_id(service).rstrip('/')}/full/{scaled},/0/default.jpg"
     return _id(image)
+
+
+def _widest(service: Json, width: int, height: int) -> int:
+    """The width of a preview, within the limits that a service states: version 2 in its profile, version 3 itself."""
+    holders = [service, *_objects(service, "profile")]
+    limits = {name: value for holder in holders for name, value in holder.items() if _is_size(value)}
+    most_width = min(limits.get("maxWidth", LONGEST_SIDE), LONGEST_SIDE)
+    most_height = min(limits.get("maxHeight", most_width), LONGEST_SIDE)
+    if area := limits.get("maxArea"):
+        most_height = min(most_height, math.isqrt(area * height // width))
+    return max(min(most_width, most_height * width // height), 1)
+
+
+def _is_size(value: Any) -> bool:
+    return isinstance(value, int) and 0 < value < 10**9
 
 
 def _facts(resource: Json) -> dict[str, str]:
@@ -102,7 +118,7 @@ def _facts(resource: Json) -> dict[str, str]:
 
 
 def _text(value: Any) -> str:
-    """English if there is any, and otherwise the first language. Version 3 keys by language, and version 2 tags."""
+    """English, or else what has no language, or else the first. Version 3 keys by language, and version 2 tags."""
     languages: dict[str, list[str]] = {}
     for item in _listed(value):
         if not isinstance(item, dict):
@@ -111,12 +127,16 @@ def _text(value: Any) -> str:
             item = {str(item.get("@language", "none")): item["@value"]}
         for language, texts in item.items():
             languages.setdefault(language, []).extend(str(text) for text in _listed(texts))
-    english = [texts for language, texts in languages.items() if language.partition("-")[0] == "en"]
-    return "; ".join(filter(None, map(_plain, next(iter(english or languages.values()), []))))[:LONGEST_TEXT]
+    best = min(languages, key=lambda tag: (tag.lower().partition("-")[0] != "en", tag != "none"), default="")
+    return "; ".join(filter(None, map(_plain, languages.get(best, []))))[:LONGEST_TEXT]
 
 
 def _plain(text: str) -> str:
-    text = html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", " ", text[: 10 * LONGEST_TEXT]))
+    """Cataloguers use angle brackets too, so only the tags that IIIF allows, or a closing one, make a text HTML."""
+    text = text[: 10 * LONGEST_TEXT]
+    if re.search(r"<(/[a-z]|(a|b|br|i|img|p|small|span|sub|sup)[\s/>])", text, re.IGNORECASE):
+        text = re.sub(r"</?[a-zA-Z][^<>]*>", " ", text)
+    text = html.unescape(text)
     return " ".join("".join(character if character.isprintable() else " " for character in text).split())
 
 
