@@ -1,12 +1,14 @@
 """Files that could not be indexed, and what an admin can do about them and about missing ones."""
 
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Count, QuerySet
 
 from cbvir import log, revisions
 from cbvir.accounts.models import Role, User
-from cbvir.library import previews, thumbnails
+from cbvir.library import paths, previews, rules, thumbnails
 from cbvir.library.ingest import turns
+from cbvir.library.kinds import UPLOADS
 from cbvir.library.models import LIBRARY_REVISION, Change, Image, Location, Rule, Source
 from cbvir.library.signals import images_purged
 
@@ -48,18 +50,29 @@ def purgeable(source: Source) -> QuerySet[Image]:
 
 
 def purge(actor: User, source: Source) -> int:
-    """Forgets the source's missing images for good, and the source too if it is excluded as a whole."""
+    """Forgets the source's missing images for good, deletes excluded uploads, and removes an excluded source."""
     actor.require(Role.ADMIN)
     total = 0
     with turns.turn():
         while count := _purge_batch(actor, source):
             total += count
+        if source.kind == UPLOADS:
+            _delete_excluded_uploads(source)
         with transaction.atomic():
             is_excluded = source.rules.filter(folder="", treatment=Rule.Treatment.EXCLUDED).exists()
             if is_excluded and not source.locations.exists():
                 log.record(actor, "source.removed", source, root=source.root)
                 source.delete()
     return total
+
+
+def _delete_excluded_uploads(source: Source) -> None:
+    """The file goes before its row, so that a purge which is interrupted can be repeated."""
+    forgotten = source.items.exclude(address__in=source.locations.values("address"))
+    for folder in rules.excluded(source):
+        for item in forgotten.filter(paths.below(folder)):
+            default_storage.delete(item.address)
+            item.delete()
 
 
 @transaction.atomic

@@ -148,7 +148,7 @@ class Retry(Endpoint):
 class Purge(Endpoint):
     @call(Role.ADMIN, {"purged": int}, body=Strict)
     def post(self, request: Request, pk: int) -> Response:
-        """Forget the missing images for good."""
+        """Forget the missing images for good. Excluded uploads have their files deleted."""
         self.body()
         return Response({"purged": problems.purge(self.actor, access.numbered(Source, pk))})
 

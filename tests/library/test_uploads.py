@@ -5,10 +5,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from cbvir.accounts import access
 from cbvir.accounts.models import OPERATOR, Group
-from cbvir.library import rules, sources, terminal, uploads
+from cbvir.library import problems, rules, sources, terminal, uploads
 from cbvir.library.ingest.describing import DESCRIBING
 from cbvir.library.ingest.scanning import SCANNING
-from cbvir.library.models import Image, Rule, Source
+from cbvir.library.models import Image, Item, Location, Rule, Source
 from cbvir.library.scope import scope_for
 from cbvir.library.stages import drain
 from tests.library.formats.files import exif
@@ -98,6 +98,28 @@ def test_excluding_the_uploads_hides_them_and_turns_uploading_off(person, api, s
     rules.treat(OPERATOR, source, "", None)
     terminal.finish_indexing()
     assert ids() == before
+
+
+def test_a_purge_deletes_the_files_of_excluded_uploads_and_no_others(person, api, settings):
+    send(api(person("ann")), ("a.jpg", photo(0)), ("b.jpg", photo(1)))
+    for rows in (Item.objects, Location.objects):
+        rows.filter(path__endswith="a.jpg").update(path="2020-01-01/a.jpg")
+    source = Source.objects.get()
+    for folder, kept in [("2020-01-01", [photo(1)]), ("", [])]:
+        rules.treat(OPERATOR, source, folder, Rule.Treatment.EXCLUDED)
+        terminal.finish_indexing()
+        assert problems.purge(OPERATOR, source) == 1
+        assert [file.read_bytes() for file in stored(settings)] == kept
+    assert not Source.objects.exists()
+
+
+def test_a_purge_keeps_an_upload_whose_exclusion_was_just_lifted(person, api, settings):
+    send(api(person("ann")), ("a.jpg", photo(0)))
+    rules.treat(OPERATOR, source := Source.objects.get(), "", Rule.Treatment.EXCLUDED)
+    terminal.finish_indexing()
+    rules.treat(OPERATOR, source, "", None)
+    problems.purge(OPERATOR, source)
+    assert len(stored(settings)) == 1
 
 
 @pytest.mark.browser

@@ -9,6 +9,7 @@ from cbvir.commands import ProductCommand, emit, say
 from cbvir.errors import Invalid
 from cbvir.library import paths, problems, rules, sources, terminal
 from cbvir.library.ingest.scanning import SCANNING
+from cbvir.library.kinds import UPLOADS
 from cbvir.library.kinds.folder import shown
 from cbvir.library.management.reporting import AsJson, CollectionName, add_and_report
 from cbvir.library.models import Image, Rule, Source
@@ -132,11 +133,12 @@ class Command(ProductCommand):
 
     @command()
     def purge(self, name: Name, yes: Annotated[bool, typer.Option("--yes", help="Really do it.")] = False) -> None:
-        """Forget a source's missing and excluded pictures for good. No file is deleted."""
+        """Forget a source's missing and excluded pictures for good. Only uploads have their files deleted."""
         source = sources.named(name)
         if not yes:
             count = problems.purgeable(source).count()
-            raise Invalid(f"Pictures that this would forget, with their marks: {count:,}. Add --yes to do it.")
+            lost = "their marks and their uploaded files" if source.kind == UPLOADS else "their marks"
+            raise Invalid(f"Pictures that this would forget, with {lost}: {count:,}. Add --yes to do it.")
         say(f"Missing pictures forgotten: {problems.purge(OPERATOR, source):,}.")
 
     def _finish(self, names: list[str] | None) -> None:
