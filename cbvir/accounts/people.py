@@ -17,10 +17,12 @@ from cbvir.text import one_line
 NOT_PEOPLE: list[Callable[[], list[int]]] = []
 
 
+def not_people() -> list[int]:
+    return [pk for ids in NOT_PEOPLE for pk in ids()]
+
+
 def everybody() -> QuerySet[User]:
-    return (
-        User.objects.filter(is_erased=False).exclude(pk__in=[pk for ids in NOT_PEOPLE for pk in ids()]).order_by("key")
-    )
+    return User.objects.filter(is_erased=False).exclude(pk__in=not_people()).order_by("key")
 
 
 def named(name: str) -> User:

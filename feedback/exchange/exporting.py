@@ -1,8 +1,9 @@
-"""Every standing mark, in the format that `importing` reads."""
+"""Every standing mark of a person, in the format that `importing` reads."""
 
 from collections.abc import Iterator
 from typing import Any
 
+from cbvir.accounts import people
 from cbvir.accounts.models import Role, User
 from cbvir.library.models import Image
 from cbvir.tables import write_table
@@ -17,7 +18,9 @@ def export(actor: User, stream: Any) -> None:
 
 
 def _rows() -> Iterator[dict[str, object]]:
-    sessions = {session.pk: _about(session) for session in Session.objects.published().select_related("user")}
+    # Another library would take a model's predictions for somebody's word, and count them as confirmed.
+    by_people = Session.objects.published().exclude(user__in=people.not_people())
+    sessions = {session.pk: _about(session) for session in by_people.select_related("user")}
     marks = Mark.objects.exclude(image__state=Image.State.PURGED).order_by("session", "image")
     fields = ("session", "image__location__path", "image__location__source__name", "value", "time", "prompted")
     for session, path, source, value, time, prompted in marks.values_list(*fields).iterator():

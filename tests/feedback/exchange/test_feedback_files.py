@@ -123,6 +123,15 @@ def test_an_export_loses_no_mark_and_no_meaning_in_a_new_library(load, person, a
     assert exported() == first
 
 
+def test_a_models_predictions_are_not_exported_as_somebodys_marks(load, ids, person, api):
+    load(CLEAN)
+    before, curator = exported(), api(person("cora", "curator"))
+    campaign = curator.post("/api/v1/campaigns/", {"labels": ["cat", "dog"]}).json()["id"]
+    predictions = {"model": "net", "answers": [{"image": ids[0], "answer": "cat"}]}
+    assert curator.post(f"/api/v1/campaigns/{campaign}/predictions/", predictions).json() == {"recorded": 1}
+    assert exported() == before
+
+
 def test_full_width_characters_and_a_full_stop_change_nothing(load):
     load(CLEAN.replace("ann,1,a/0.jpg,yes", "ann,１,a/0.jpg,ｙｅｓ").replace("unsure", "Unsure."))
     assert [mark for *_, mark in marks()] == ["yes", "no", "unsure"]
