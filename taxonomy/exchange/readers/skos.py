@@ -32,7 +32,7 @@ def read(data: bytes, format: str, language: str) -> Vocabulary:
         with located(f"The concept {str(concept).removeprefix(BASE)[:200]!a}"):
             nameless += not _add(vocabulary, graph, concept, language.lower())
     for child, parent in sorted((str(child), str(parent)) for child, parent in links):
-        if child in vocabulary.terms and parent in vocabulary.terms:
+        if child != parent and child in vocabulary.terms and parent in vocabulary.terms:  # SKOS allows a loop
             vocabulary.terms[child].parents.append(parent)
 
     languages = {label.language for label in graph.objects(None, SKOS.prefLabel) if isinstance(label, Literal)}

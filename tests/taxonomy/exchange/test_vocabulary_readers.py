@@ -159,3 +159,8 @@ def test_the_suffix_tells_the_format_unless_one_is_given():
     assert parents(readers.read(io.BytesIO(b"name\nCats"), "a.txt", "table")) == [("Cats", [])]
     with pytest.raises(Invalid, match="Choose one"):
         readers.read(io.BytesIO(b"Cats"), "a.doc")
+
+
+def test_a_concept_that_is_its_own_broader_one_is_a_top_concept():
+    vocabulary = turtle(':a s:prefLabel "Animals" ; s:broader :a . :c s:prefLabel "Cats" ; s:broader :a .')
+    assert parents(vocabulary) == [("Animals", []), ("Cats", ["Animals"])]
