@@ -100,7 +100,7 @@ def prepare(
         whole = releases.snapshot(actor, release)
     else:
         backlog.wait_for_the_worker()
-        whole = live.snapshot(actor, with_non_members=format == "memberships")
+        whole = live.snapshot(actor, with_non_members=format == "memberships", with_details=format == "xmp")
     return Export(format, selection.of(whole), scope_for(actor))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from functools import partial
 
 from cbvir.accounts.models import Role, User
-from cbvir.library.models import Image, Source
+from cbvir.library.models import Image
 from cbvir.library.scope import Scope, scope_for
 from taxonomy import queries, standings
 from taxonomy.exchange.models import Identity
@@ -16,7 +16,7 @@ BATCH = 2000
 DETAILS = ("format", "title", "caption", "creator", "credit", "rights", "reference", "date", "rating", "keywords")
 
 
-def snapshot(actor: User, *, with_non_members: bool = False) -> Snapshot:
+def snapshot(actor: User, *, with_non_members: bool = False, with_details: bool = False) -> Snapshot:
     actor.require(Role.CURATOR)
     categories, parents = list(queries.in_order(queries.visible(actor))), defaultdict(list)
     for parent, child in queries.links([category.pk for category in categories]):
@@ -29,23 +29,28 @@ def snapshot(actor: User, *, with_non_members: bool = False) -> Snapshot:
         for c in categories
     }
     scheme = Identity.own().scheme.urn
-    return Snapshot(scheme, "", concepts, partial(_pictures, scope_for(actor), concepts, with_non_members))
+    pictures = partial(_pictures, scope_for(actor), concepts, with_non_members, with_details)
+    return Snapshot(scheme, "", concepts, pictures)
 
 
-def _pictures(scope: Scope, categories: Container[int], with_non_members: bool) -> Iterator[Picture]:
+def _pictures(
+    scope: Scope, categories: Container[int], with_non_members: bool, with_details: bool
+) -> Iterator[Picture]:
     outside = _non_members(scope, categories) if with_non_members else {}
-    images, last = scope.images().select_related("location").defer("words", "in_file").order_by("pk"), 0
-    while batch := list(images.filter(pk__gt=last)[:BATCH]):
-        inside, last = _members(batch[0].pk, batch[-1].pk, categories), batch[-1].pk
-        sources = dict(Source.objects.values_list("pk", "name"))
-        for image in batch:
-            if filings := outside.get(image.pk, {}) | inside[image.pk]:
-                source, ordered = sources[image.location.source_id], [filings[pk] for pk in sorted(filings)]
-                yield Picture(image.pk, source, image.path, image.checksum, _details(image), ordered)
+    rows = scope.images().order_by("pk").values_list("pk", "location__source__name", "location__path", "checksum")
+    last = 0
+    while batch := list(rows.filter(pk__gt=last)[:BATCH]):
+        first, last = batch[0][0], batch[-1][0]
+        inside, details = _members(first, last, categories), _details(first, last) if with_details else {}
+        for image, source, path, checksum in batch:
+            if filings := outside.get(image, {}) | inside[image]:
+                yield Picture(image, source, path, checksum, details.get(image, {}), sorted(filings.values()))
 
 
-def _details(image: Image) -> dict[str, object]:
-    return {name: value for name in DETAILS if (value := getattr(image, name))}
+def _details(first: int, last: int) -> dict[int, dict[str, object]]:
+    """By image. Reading them takes longer than all the rest."""
+    images = Image.objects.filter(pk__range=(first, last)).defer("words", "in_file")
+    return {image.pk: {name: value for name in DETAILS if (value := getattr(image, name))} for image in images}
 
 
 def _members(first: int, last: int, categories: Container[int]) -> dict[int, dict[int, Filing]]:

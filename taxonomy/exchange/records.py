@@ -37,7 +37,7 @@ class Picture(NamedTuple):
     source: str
     path: str
     checksum: str
-    details: dict[str, Any]  # its format, caption, keywords and the like; empty ones are left out
+    details: dict[str, Any]  # if asked for: its format, caption, keywords and the like, without empty ones
     filings: list[Filing]
 
 
