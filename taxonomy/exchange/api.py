@@ -66,3 +66,11 @@ class Releases(Endpoint):
     def post(self, request: Request) -> Response:
         """Freeze the categories and their members under a name."""
         return Response(releases.described(releases.create(self.actor, **self.body())), status=201)
+
+
+class ReleaseDeletion(Endpoint):
+    @call(Role.ADMIN, body=options.ReleaseName)
+    def post(self, request: Request) -> Response:
+        """Delete a release for good."""
+        releases.delete(self.actor, **self.body())
+        return Response(status=204)

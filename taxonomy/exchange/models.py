@@ -8,7 +8,7 @@ LONGEST_NOTE = 1000
 
 
 class Release(models.Model):
-    """The categories and their members at one moment. It is never changed or deleted."""
+    """The categories and their members at one moment. It is never changed."""
 
     name = models.CharField(max_length=LONGEST_NAME)
     key = models.TextField(unique=True)  # the name, folded

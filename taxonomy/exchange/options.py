@@ -45,6 +45,9 @@ class Exporting(Strict):
     categories = serializers.ListField(child=id_field(), required=False)
 
 
-class NewRelease(Strict):
+class ReleaseName(Strict):
     name = serializers.CharField()
+
+
+class NewRelease(ReleaseName):
     note = serializers.CharField(required=False, allow_blank=True)

@@ -8,6 +8,7 @@ import json
 import tempfile
 import uuid
 from collections.abc import Iterator
+from functools import partial
 from typing import IO, Any
 
 from django.core.files import File
@@ -60,9 +61,24 @@ def create(actor: User, name: str, note: str = "") -> Release:
     return release
 
 
+@transaction.atomic
+def delete(actor: User, name: str) -> None:
+    """For admins only, since others may cite it, and it may hold what a curator cannot see."""
+    actor.require(Role.ADMIN)
+    release = _named(actor, name)
+    log.record(actor, "release.deleted", release, name=release.name)
+    release.delete()
+    transaction.on_commit(partial(release.file.delete, save=False), robust=True)
+
+
+def _named(actor: User, name: str) -> Release:
+    if release := listed(actor).filter(key=fold(one_line(name, "The release", LONGEST_NAME))).first():
+        return release
+    raise NotFound('There is no release called "{name}".', name=name)
+
+
 def snapshot(actor: User, name: str) -> Snapshot:
-    if not (release := listed(actor).filter(key=fold(one_line(name, "The release", LONGEST_NAME))).first()):
-        raise NotFound('There is no release called "{name}".', name=name)
+    release = _named(actor, name)
     try:
         head = next(_lines(release))
     except FileNotFoundError as error:
@@ -86,7 +102,7 @@ def _freeze(file: IO[bytes]) -> None:
     with leases.exclusive(run.LEASE, wait=True):
         for _ in range(ATTEMPTS):
             revision = revisions.current(TAXONOMY_REVISION)
-            _write(live.snapshot(OPERATOR, with_non_members=True), file)
+            _write(live.snapshot(OPERATOR, with_non_members=True, with_details=True), file)
             if revision == revisions.current(TAXONOMY_REVISION):
                 return
             file.seek(0)

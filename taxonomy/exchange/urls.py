@@ -11,9 +11,11 @@ urlpatterns = [
     path("export/", views.export_page, name="export"),
     path("export/download/", views.download, name="download"),
     path("export/releases/", views.release, name="release"),
+    path("export/releases/delete/", views.delete_release, name="delete-release"),
     path("api/v1/vocabulary/import/", api.VocabularyImport.as_view()),
     path("api/v1/vocabulary/promote/", api.Promotion.as_view()),
     path("api/v1/feedback/import/", api.FeedbackImport.as_view()),
     path("api/v1/exports/<slug:kind>/", api.Export.as_view()),
     path("api/v1/releases/", api.Releases.as_view()),
+    path("api/v1/releases/delete/", api.ReleaseDeletion.as_view()),
 ]

@@ -107,3 +107,10 @@ def release(request: PageRequest) -> HttpResponse:
     made = releases.create(request.user, request.POST.get("name", ""), request.POST.get("note", ""))
     messages.success(request, _("“%(name)s” is released. Choose it under Version to export it.") % {"name": made.name})
     return redirect("exchange:export")
+
+
+@require_POST
+def delete_release(request: PageRequest) -> HttpResponse:
+    releases.delete(request.user, request.POST.get("name", ""))
+    messages.success(request, _("The release is deleted."))
+    return redirect("exchange:export")

@@ -258,6 +258,8 @@ ADMIN = [
     ("POST /settings/", {"quorum": 2}),
     "GET /api/v1/settings/",
     ("PATCH /api/v1/settings/", {"quorum": 2}),
+    ("POST /export/releases/delete/", {"name": "first"}),
+    ("POST /api/v1/releases/delete/", {"name": "first"}),
     # People
     "GET /people/",
     ("POST /people/", {"role": "member"}),

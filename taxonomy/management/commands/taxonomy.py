@@ -107,6 +107,15 @@ class Command(ProductCommand):
         run.finish()
         say(f'Released "{releases.create(OPERATOR, name, note)}".')
 
+    @command(name="delete-release")
+    def delete_release(
+        self, name: str, yes: Annotated[bool, typer.Option("--yes", help="Really do it.")] = False
+    ) -> None:
+        """Delete a release for good."""
+        if not yes:
+            raise Invalid("A deleted release can never be exported again. Add --yes to do it.")
+        releases.delete(OPERATOR, name)
+
     @command()
     def releases(self, as_json: AsJson = False) -> None:
         """List the releases, the newest first."""

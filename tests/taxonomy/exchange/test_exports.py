@@ -253,6 +253,19 @@ def test_a_release_exports_the_same_whatever_happens_later(shelf, export, api, c
     assert [row["name"] for row in api(curator).get("/api/v1/releases/").json()["results"]] == ["Été/1"]
 
 
+def test_a_deleted_release_leaves_no_file_and_the_others_stay(
+    shelf, export, curator, settings, django_capture_on_commit_callbacks
+):
+    kept, _ = (releases.create(curator, name) for name in ("1", "2"))
+    with pytest.raises(Invalid, match="--yes"):
+        call_command("taxonomy", "delete-release", "2")
+    with django_capture_on_commit_callbacks(execute=True):
+        call_command("taxonomy", "delete-release", "2", "--yes")
+    assert list(releases.listed(curator)) == [kept]
+    assert list(settings.MEDIA_ROOT.glob("releases/*")) == [settings.MEDIA_ROOT / kept.file.name]
+    assert export("json", release="1") == export("json")
+
+
 def test_no_export_names_a_hidden_picture_or_a_category_of_only_those(shelf, export, curator, close, api, person):
     (secret,) = add_images(subject_vectors(1, 1), ["secret.jpg"], source="secret")
     decisions.create(curator, "secret plans", images=[secret])
