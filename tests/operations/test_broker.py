@@ -43,10 +43,13 @@ def test_a_worker_outlives_a_restart_of_redis_with_every_thread_busy(tmp_path, r
     worker = site.spawn("worker", "--queue", "taxonomy")
     try:
         send(*(names := [str(number) for number in range(WORKER_THREADS)]), "waiting")
-        eventually(lambda: is_running(*names), 120)
-        redis.restart()
+        eventually(lambda: is_running(*names) and not redis.holds("taxonomy"), 120)
+        assert not redis.holds("unacked")  # kombu would try to put these back while Redis is down
+        redis.stop()
         for name in names:
             (held / name).unlink()
+        eventually(lambda: is_running("waiting") and "Cannot connect" in site.log.read_text())
+        redis.start()
         send("later")
         eventually(lambda: is_running("later"))
     finally:

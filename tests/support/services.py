@@ -114,6 +114,9 @@ class Redis(Service):
     def answers(self):
         return self._client().ping()
 
+    def holds(self, key):
+        return bool(self._client().exists(key))
+
     def flush(self):
         self._client().flushall()
 
