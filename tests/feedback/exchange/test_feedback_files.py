@@ -5,6 +5,7 @@ import pytest
 
 from cbvir.accounts.models import OPERATOR, User
 from cbvir.errors import Forbidden, Invalid
+from cbvir.library.models import Image, Location
 from cbvir.models import Event
 from feedback import standing
 from feedback.exchange import exporting, importing
@@ -130,6 +131,13 @@ def test_a_models_predictions_are_not_exported_as_somebodys_marks(load, ids, per
     predictions = {"model": "net", "answers": [{"image": ids[0], "answer": "cat"}]}
     assert curator.post(f"/api/v1/campaigns/{campaign}/predictions/", predictions).json() == {"recorded": 1}
     assert exported() == before
+
+
+def test_marks_do_not_pass_through_an_export_to_a_picture_that_took_the_path(load, ids):
+    load(CLEAN)
+    Image.objects.filter(pk__in=ids[:2]).update(state=Image.State.MISSING)
+    Location.objects.filter(image=ids[5]).update(path="a/0.jpg")
+    assert [row["image"] for row in csv.DictReader(io.StringIO(exported()))] == ["a/1.jpg", "a/2.jpg"]
 
 
 def test_full_width_characters_and_a_full_stop_change_nothing(load):
