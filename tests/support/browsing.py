@@ -1,4 +1,4 @@
-"""Fixtures for tests in Chromium."""
+"""Fixtures and steps for tests in Chromium."""
 
 import shutil
 
@@ -6,7 +6,8 @@ import pytest
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=30_000)  # the default of 5 seconds fails on a busy machine
+PATIENCE_MS = 60_000  # Playwright's defaults run out on a busy machine
+expect.set_options(timeout=PATIENCE_MS)
 
 FLAGS = [
     "--disable-gpu",
@@ -16,6 +17,17 @@ FLAGS = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP *.test 127.0.0.1",
 ]
+
+
+def follow(control):
+    """Clicks, and waits for the next page's scripts. Without that, a step may meet the old page or a deaf one."""
+    with control.page.expect_navigation():
+        control.click()
+
+
+def follow_key(page, key):
+    with page.expect_navigation():
+        page.keyboard.press(key)
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +45,7 @@ def new_page(chromium):
 
     def new_page(**options):
         contexts.append(chromium.new_context(**{"viewport": {"width": 1280, "height": 800}} | options))
+        contexts[-1].set_default_timeout(PATIENCE_MS)
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on("console", lambda message: is_fault(message) and errors.append(message.text))

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from taxonomy import decisions
 from taxonomy.models import Category
 from taxonomy.pipeline import run
+from tests.support.browsing import follow, follow_key
 from tests.support.desk import all_mark, fresh, members_of, parents_of, state
 
 pytestmark = pytest.mark.browser
@@ -27,21 +28,24 @@ def answer_a_grid(page, url, key_for):
     images = [int(tile.get_attribute("data-image")) for tile in tiles.all()]
     for image in images:
         page.keyboard.press(key_for(image))
-    page.locator("#send").click()
+    follow(page.locator("#send"))
     expect(page.get_by_text(f"Your answers: {len(images)}")).to_be_visible()
 
 
+def announced(page, outcome):
+    """The words may also stand beside Undo, and the page has other notices and statuses."""
+    expect(page.locator("main > .notice.success")).to_contain_text(outcome)
+
+
 def press(page, key, outcome):
-    page.wait_for_load_state()
-    page.keyboard.press(key)
-    expect(page.get_by_role("status")).to_contain_text(outcome)
+    follow_key(page, key)
+    announced(page, outcome)
 
 
 def skip_to(page, question):
-    page.get_by_role("link", name="Review", exact=True).click()
-    expect(page.get_by_role("heading", name="Review", exact=True)).to_be_visible()
+    follow(page.get_by_role("link", name="Review", exact=True))
     if not page.get_by_role("heading", name=question).count():
-        page.get_by_role("link", name=question).click()
+        follow(page.get_by_role("link", name=question))
     expect(page.get_by_role("heading", name=question)).to_be_visible()
 
 
@@ -64,11 +68,11 @@ def test_every_decision_stands_after_more_feedback_and_a_rebuild(subjects, crowd
     before, both = state(), members_of(liners) | members_of(skiffs)
     page.goto(f"/categories/{skiffs.pk}/edit/")
     page.get_by_label("Merge into").select_option(label="Liners in Craft")
-    page.get_by_role("button", name="Merge", exact=True).click()
+    follow(page.get_by_role("button", name="Merge", exact=True))
     expect(page.get_by_text("Also called: Skiffs")).to_be_visible()
     assert members_of(liners) == both
-    page.get_by_role("button", name="Undo").click()
-    expect(page.get_by_text("Undone: Merged")).to_be_visible()
+    follow(page.get_by_role("button", name="Undo"))
+    announced(page, "Undone: Merged")
     assert state() == before
 
     skip_to(page, "Is “clutter” a category?")
@@ -77,25 +81,24 @@ def test_every_decision_stands_after_more_feedback_and_a_rebuild(subjects, crowd
     skip_to(page, "Is “clutter” a category?")
     press(page, "n", "rejected")
     skip_to(page, "Is “lamps” a category?")
-    page.wait_for_load_state()
     page.keyboard.press("e")
-    page.keyboard.type("Sunny lanterns\n")
-    expect(page.get_by_role("status")).to_contain_text("renamed to “Sunny lanterns”")
+    page.keyboard.type("Sunny lanterns")
+    press(page, "Enter", "renamed to “Sunny lanterns”")
 
     page.goto(f"/categories/{wanted.pk}/")
     boxes = page.locator(".pick input")
     removed = {int(boxes.nth(n).input_value()) for n in range(3)}
     boxes.nth(0).click()
     boxes.nth(2).click(modifiers=["Shift"])
-    page.get_by_role("button", name="Remove").click()
-    expect(page.get_by_text("3 pictures removed")).to_be_visible()
+    follow(page.get_by_role("button", name="Remove"))
+    announced(page, "3 pictures removed")
 
     for subject, text in ((3, "clutter"), (4, "lamps")):
         all_mark(crowd, subjects, subject, start=4, text=text)
     all_mark(crowd, subjects, 0, label="liners")
     run.rebuild(cat)
 
-    page.get_by_role("link", name="Categories", exact=True).first.click()
+    follow(page.get_by_role("link", name="Categories", exact=True).first)
     names = page.locator(".cover strong")
     expect(names).to_have_count(6)
     assert set(names.all_inner_texts()) == {"Craft", "Liners", "Skiffs", "Sunny lanterns", "<b>x</b>", "=1+1"}
