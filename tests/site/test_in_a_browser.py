@@ -11,6 +11,7 @@ from feedback.models import Mark, Round
 from feedback.shortlists import keeping
 from feedback.shortlists.models import Entry
 from tests.library import shelves
+from tests.support.browsing import follow, follow_key
 from tests.support.desk import all_mark
 from tests.support.drawings import draw_folder
 from tests.support.rows import add_images, add_subjects, subject_vectors
@@ -43,7 +44,7 @@ def multiply(count):
 
 def settled_boxes(page):
     page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    expect(page.locator("picture-scroller")).to_have_attribute("aria-busy", "false", timeout=60_000)
+    expect(page.locator("picture-scroller")).to_have_attribute("aria-busy", "false")
     return np.array(page.evaluate(BOXES))
 
 
@@ -98,20 +99,18 @@ def test_search_mark_shortlist_and_download_by_keyboard_alone(person, page_of, t
     expect(page.get_by_role("dialog", name="Help and keys")).to_be_visible()
     keys.press("Escape")
     keys.press("/")
-    with page.expect_navigation():
-        keys.type("a red circle\n")
+    keys.type("a red circle")
+    follow_key(page, "Enter")
 
     shown = [(int(hit.get_attribute("data-image")), hit.get_attribute("aria-label")) for hit in hits.all()]
     for key in ("ArrowRight", "y", "n", "s", "ArrowRight", "s", "y"):
         keys.press(key)
     expect(hits.first.get_by_role("button", name="Yes")).to_have_attribute("aria-pressed", "true")
-    with page.expect_navigation():
-        keys.press("Enter")
+    follow_key(page, "Enter")
     marks = dict(Mark.objects.values_list("image", "value"))
     assert [marks.get(image) for image, _ in shown[:4]] == ["yes", "no", None, "yes"]
 
-    with page.expect_navigation():
-        keys.press("l")
+    follow_key(page, "l")
     with page.expect_download() as download:
         keys.press("d")
     archive = zipfile.ZipFile(download.value.path())
@@ -136,7 +135,7 @@ def test_select_many_keep_share_and_revoke_on_a_phone(person, page_of, new_page,
     page.get_by_role("button", name="Add to a shortlist").tap()
     page.get_by_label("Name of a new shortlist").fill("<b>Spring</b>")
     page.get_by_role("button", name="Create").tap()
-    page.locator(".toast").get_by_role("link", name="Open").tap()
+    follow(page.locator(".toast").get_by_role("link", name="Open"))
     expect(page.get_by_role("heading", name="<b>Spring</b>")).to_be_visible()
     assert list(Entry.objects.order_by("pk").values_list("image", flat=True)) == ids[1:5]
 
@@ -146,13 +145,13 @@ def test_select_many_keep_share_and_revoke_on_a_phone(person, page_of, new_page,
     guest = new_page(**PHONE)
     guest.goto(address.input_value())
     expect(guest.locator(".tile")).to_have_count(4)
-    page.get_by_role("button", name="Close").tap()
-    page.get_by_role("button", name="Revoke").tap()
+    follow(page.get_by_role("dialog").get_by_role("button", name="Close"))
+    follow(page.get_by_role("button", name="Revoke"))
     expect(page.get_by_text("no longer works")).to_be_visible()
     assert guest.reload().status == 404
 
     page.get_by_role("button", name="Menu").tap()
-    page.get_by_role("link", name="Pictures", exact=True).tap()
+    follow(page.get_by_role("link", name="Pictures", exact=True))
     page.locator(".select").first.tap()
     page.get_by_role("button", name="Select all").tap()
     expect(page.get_by_text("130 selected")).to_be_visible()
@@ -165,7 +164,7 @@ def test_the_viewer_zooms_takes_a_vote_and_steps_through_the_page_that_opened_it
     a, b = subjects[0][7], subjects[0][2]
     page = page_of(ann)
     page.goto(address := f"/shortlists/{keeping.keep(ann, 'Brief', [a, b])[0].pk}/")
-    page.locator(".tile a").first.click()
+    follow(page.locator(".tile a").first)
     expect(page.locator(".similar a")).to_have_count(9)
 
     fitted = page.locator("figure").bounding_box()
@@ -195,20 +194,19 @@ def test_what_cannot_be_sent_or_loaded_is_said_and_tried_again(person, page_of):
     page.keyboard.press("f")
     expect(page.get_by_role("alert")).to_contain_text("Trying again")
     page.context.set_offline(False)
-    expect(page.locator("#facets .chip")).to_have_count(1, timeout=30_000)
-    expect(page.get_by_role("link", name=Image.objects.earliest("pk").name, exact=True)).to_be_visible(timeout=30_000)
+    expect(page.locator("#facets .chip")).to_have_count(1)
+    expect(page.get_by_role("link", name=Image.objects.earliest("pk").name, exact=True)).to_be_visible()
 
     page.goto("/explore/")
-    with page.expect_navigation():
-        page.get_by_role("button", name="Start from a sample").click()
+    follow(page.get_by_role("button", name="Start from a sample"))
     page.context.set_offline(True)
     for key in ("y", "s"):
         page.keyboard.press(key)
     expect(page.get_by_role("alert")).to_contain_text("Not saved yet")
     expect(page.locator(".hit[data-mark=yes]")).to_have_count(1)
     page.context.set_offline(False)
-    expect(page.get_by_role("alert")).to_be_hidden(timeout=30_000)
-    eventually(lambda: page.wait_for_timeout(50) or Entry.objects.exists())
+    expect(page.get_by_role("alert")).to_be_hidden()
+    eventually(Entry.objects.exists)
     assert list(Round.objects.get().draft.values()) == ["yes"]
 
 
@@ -217,8 +215,7 @@ def test_every_yes_of_a_search_goes_on_the_shortlist_at_once(person, page_of):
     page, liked = page_of(person("ann")), []
     page.goto("/explore/")
     for button in ("Start from a sample", "Next page"):
-        with page.expect_navigation():
-            page.get_by_role("button", name=button).click()
+        follow(page.get_by_role("button", name=button))
         page.locator(".hit").first.click(button="right")
         page.locator(".hit").nth(1).click()
         liked.append(int(page.locator(".hit").nth(1).get_attribute("data-image")))
@@ -232,12 +229,11 @@ def test_the_marks_of_a_last_page_count_and_the_history_shows_each_search(person
     page, covers = page_of(person("ann")), []
     for place in (0, 1):
         page.goto("/explore/")
-        with page.expect_navigation():
-            page.get_by_role("button", name="Start from a sample").click()
+        follow(page.get_by_role("button", name="Start from a sample"))
         hit = page.locator(".hit").nth(place)
         covers.insert(0, hit.get_attribute("data-image"))
     hit.click()
-    page.get_by_role("link", name="Shortlists").click()
+    follow(page.get_by_role("link", name="Shortlists"))
     assert eventually(lambda: list(Mark.objects.values_list("image", "value"))) == [(int(covers[0]), "yes")]
     page.goto("/searches/")
     assert [one.get_attribute("src").split("/")[-3] for one in page.locator(".cover img").all()] == covers

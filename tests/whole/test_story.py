@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browsing import follow
 from tests.support.drawings import draw_folder
 from tests.support.site import Site, eventually
 
@@ -17,13 +18,13 @@ def join(page, link, name):
     page.goto(link)
     page.get_by_label("Name").fill(name)
     page.get_by_label("Password").fill("a long password")
-    page.get_by_role("button", name="Start").click()
+    follow(page.get_by_role("button", name="Start"))
     expect(page.get_by_role("heading", name="Pictures", exact=True)).to_be_visible()
     return page
 
 
 def search(page, words):
-    page.get_by_role("link", name="Pictures", exact=True).click()
+    follow(page.get_by_role("link", name="Pictures", exact=True))
     page.get_by_role("searchbox").fill(words)
     page.keyboard.press("Enter")
     page.wait_for_url(re.compile(r"/searches/\d+/"), timeout=SLOW)
@@ -42,8 +43,8 @@ def test_from_a_folder_to_an_approved_category(tmp_path, new_page, model_cache):
 
         members = []
         for name in ("Bea", "Cy"):
-            admin.get_by_role("link", name="People").click()
-            admin.get_by_role("button", name="Make a link").click()
+            follow(admin.get_by_role("link", name="People"))
+            follow(admin.get_by_role("button", name="Make a link"))
             members.append(join(new_page(), admin.get_by_label("Invitation link").input_value(), name))
 
         for page in (admin, *members):
@@ -52,26 +53,27 @@ def test_from_a_folder_to_an_approved_category(tmp_path, new_page, model_cache):
             if page is admin:
                 for tile, path in tiles:
                     tile.click(button="left" if subject_of[path] == "red circle" else "right")
-                page.reload()
+                # A reload can overtake the last marks.
+                eventually(lambda: admin.reload() and not admin.locator(".hit[data-mark='']").count())
                 expect(page.locator(".hit[data-mark=yes]")).to_have_count(14)
             else:
                 for _, path in tiles:
                     page.keyboard.press("y" if subject_of[path] == "red circle" else "n")
-            page.get_by_role("button", name="Next page").click()
+            follow(page.get_by_role("button", name="Next page"))
             expect(page.locator(".hit")).to_have_count(42 - len(tiles))
 
         admin.get_by_role("link", name="Categories", exact=True).click()
-        admin.get_by_role("link", name="a red circle").click(timeout=60_000)
-        admin.get_by_role("button", name="Approve").click()
+        admin.get_by_role("link", name="a red circle").click()
+        follow(admin.get_by_role("button", name="Approve"))
         expect(admin.get_by_text("Approved", exact=True).first).to_be_visible()
 
         for tile, _ in search(members[0], "a blue square")[:6]:
             tile.click()
         members[0].get_by_role("button", name="Save as category").click()
         members[0].get_by_label("Name", exact=True).fill("Tiles")
-        members[0].get_by_role("button", name="Save", exact=True).click()
+        follow(members[0].get_by_role("button", name="Save", exact=True))
         members[0].get_by_role("link", name="Categories", exact=True).click()
-        expect(members[0].get_by_role("link", name="Tiles")).to_be_visible(timeout=60_000)
+        expect(members[0].get_by_role("link", name="Tiles")).to_be_visible()
 
     found = {
         (category["name"], category["status"]): [subject_of[path] for path in category["images"]]

@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browsing import follow
+
 pytestmark = pytest.mark.browser
 
 
@@ -14,17 +16,16 @@ def page(page_of, drawings, person):
 
 
 def hits(page):
-    expect(page.locator(".hit").first).to_be_visible()
     return {int(tile.get_attribute("data-image")): tile for tile in page.locator(".hit").all()}
 
 
 def test_folders_clusters_and_random_pictures(page):
     for name in ("Folders", "shapes", "red circle"):
-        page.get_by_role("main").get_by_role("link", name=name).click()
+        follow(page.get_by_role("main").get_by_role("link", name=name))
     expect(page.locator(".grid img")).to_have_count(12)
 
     page.goto("/explore/")
-    page.get_by_role("link", name="Clusters").click()
+    follow(page.get_by_role("link", name="Clusters"))
     page.get_by_label("Grouped by").select_option("colour-histogram")
     page.get_by_role("button", name="Show", exact=True).click()
     page.wait_for_url("**by=colour-histogram")
@@ -33,20 +34,20 @@ def test_folders_clusters_and_random_pictures(page):
     expect(page.locator(".grid img")).to_have_count(size)
 
     page.goto("/explore/")
-    page.get_by_role("button", name="Random pictures").click()
+    follow(page.get_by_role("button", name="Random pictures"))
     assert len(hits(page)) > 9
 
 
 def test_query_by_example_with_a_chosen_descriptor_shows_scores(page, drawings):
     page.goto("/explore/clusters/")
-    page.locator(".cover").first.click()
-    page.get_by_role("button", name="Search from here").click()
+    follow(page.locator(".cover").first)
+    follow(page.get_by_role("button", name="Search from here"))
     page.get_by_role("button", name="Options").click()
     page.get_by_text("Advanced").click()
     page.get_by_label("Learner").select_option("none")
     page.get_by_label("Colour histogram", exact=True).check()
     page.get_by_label("Pictures a page").select_option("4")
-    page.get_by_role("button", name="Apply").click()
+    follow(page.get_by_role("button", name="Apply"))
     expect(page.locator(".hit .badge")).to_have_count(4)
     scores = [float(score) for score in page.locator(".hit .badge").all_inner_texts()]
     assert scores == sorted(scores, reverse=True)
@@ -56,7 +57,7 @@ def test_query_by_example_with_a_chosen_descriptor_shows_scores(page, drawings):
 @pytest.mark.parametrize("way", ["Relevance feedback", "Relevance feedback with clusters"])
 def test_relevance_feedback_by_mouse_touch_and_keys(page, drawings, way):
     page.get_by_text("The searches of the MUSE paper").click()
-    page.get_by_text(way, exact=True).click()
+    follow(page.get_by_text(way, exact=True))
     first = hits(page)
     wanted = next(ids for ids in drawings.values() if next(iter(first)) in ids)
     assert len(first) == 9
@@ -70,6 +71,6 @@ def test_relevance_feedback_by_mouse_touch_and_keys(page, drawings, way):
         else:
             tile.press(mark[0])
         expect(tile).to_have_attribute("data-mark", mark)
-    page.get_by_role("button", name="Next page").click()
+    follow(page.get_by_role("button", name="Next page"))
     expect(page.locator("#marking")).to_have_attribute("data-round", "2")
     assert next(iter(hits(page))) in wanted

@@ -12,6 +12,7 @@ from search.regions import building
 from tests.library.formats.files import saved
 from tests.library.shelves import ingest, put, scene
 from tests.support.asking import BADGE_BOX, SIZE, describe, gallery
+from tests.support.browsing import follow, follow_key
 
 pytestmark = pytest.mark.browser
 
@@ -38,17 +39,26 @@ def page(ids, page_of, person):
 
 
 def leads(page, path):
-    expect(page.locator(".hit").first).to_have_attribute("aria-label", path, timeout=60_000)
-    page.wait_for_load_state()
+    expect(page.locator(".hit").first).to_have_attribute("aria-label", path)
 
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def send(page, name="Search"):
+    follow(page.get_by_role("button", name=name, exact=True))
+
+
 def type_in(page, text):
     page.get_by_role("searchbox").fill(text)
-    page.keyboard.press("Enter")
+    follow_key(page, "Enter")
+
+
+def choose_example(page, picture):
+    file = {"name": "mine.png", "mimeType": "image/png", "buffer": saved(picture, "PNG")}
+    with page.expect_navigation():
+        page.get_by_label("Example pictures").set_input_files(file)
 
 
 def stroke(page, surface, *points):
@@ -70,26 +80,26 @@ def test_words_fields_hints_facets_and_dates(page, ids):
     leads(page, "b/9.png")
     type_in(page, '"market day"')
     expect(page.get_by_text("2 likely matches")).to_be_visible()
-    press(page, "Oldest")
+    send(page, "Oldest")
     leads(page, "b/4.png")
     press(page, "Filter")
-    press(page, "2001 1")
+    send(page, "2001 1")
     leads(page, "b/9.png")
-    press(page, "Date: 2001")
+    send(page, "Date: 2001")
     leads(page, "b/4.png")
 
 
 def test_an_example_chosen_dropped_or_pasted_and_a_negative_one(page):
-    file = {"name": "mine.png", "mimeType": "image/png", "buffer": saved(scene(1, SIZE), "PNG")}
-    page.get_by_label("Example pictures").set_input_files(file)
+    choose_example(page, scene(1, SIZE))
     leads(page, "b/1.png")
     for seed, kind in ((2, "drop"), (3, "paste")):
         page.goto("/search/")
-        page.evaluate(HAND_OVER, [kind, base64.b64encode(saved(scene(seed, SIZE), "PNG")).decode()])
+        with page.expect_navigation():
+            page.evaluate(HAND_OVER, [kind, base64.b64encode(saved(scene(seed, SIZE), "PNG")).decode()])
         leads(page, f"b/{seed}.png")
     press(page, "Like this")
     page.get_by_role("radio", name="Not like this").check()
-    press(page, "Search")
+    send(page)
     expect(page.locator(".hit").last).to_have_attribute("aria-label", "b/3.png")
 
 
@@ -97,15 +107,13 @@ def test_an_edited_example_and_ignoring_rotation(page, ids):
     page.goto(f"/search/?image={ids['a/meadow.png']}")
     page.get_by_label("Pictures like this").check()
     page.get_by_label("Rotate").fill("180")
-    press(page, "Search")
+    send(page)
     leads(page, "a/upside.png")
 
     page.goto("/search/")
-    file = {"name": "mine.png", "mimeType": "image/png", "buffer": saved(scene(6, SIZE).rotate(180), "PNG")}
-    page.get_by_label("Example pictures").set_input_files(file)
-    page.wait_for_url(re.compile(r"/searches/\d+/"))
-    page.get_by_label("Ignore mirroring and rotation").check()
-    expect(page.locator("#marking")).to_have_attribute("data-round", "2", timeout=60_000)
+    choose_example(page, scene(6, SIZE).rotate(180))
+    follow(page.get_by_label("Ignore mirroring and rotation"))
+    expect(page.locator("#marking")).to_have_attribute("data-round", "2")
     expect(page.get_by_label("Ignore mirroring and rotation")).to_be_checked()
     leads(page, "b/6.png")
 
@@ -115,7 +123,7 @@ def test_a_drawn_box_finds_its_thing_and_outlines_it(page, ids):
     terminal.finish_indexing()
     page.goto(f"/search/?image={ids['a/hiding.png']}")
     stroke(page, ".boxed img", BADGE_BOX[:2], BADGE_BOX[2:])
-    press(page, "Search")
+    send(page)
     leads(page, "a/badge.png")
     expect(page.locator(".hit").first.get_by_role("img", name="The match is outlined")).to_be_visible()
 
@@ -123,7 +131,7 @@ def test_a_drawn_box_finds_its_thing_and_outlines_it(page, ids):
 def test_a_sketch(page):
     press(page, "Sketch")
     stroke(page, "canvas", (0.48, 0.15), (0.86, 0.85), (0.13, 0.88), (0.48, 0.15))
-    press(page, "Search")
+    send(page)
     leads(page, "a/tent.png")
 
 
@@ -132,7 +140,7 @@ def test_a_painting_a_grid_and_a_palette(page):
     for colour, y in (("green", 0.2), ("blue", 0.8)):
         press(page, colour)
         stroke(page, "canvas", (0.1, y), (0.9, y))
-    press(page, "Search")
+    send(page)
     leads(page, "a/upside.png")
 
     page.goto("/search/")
@@ -140,16 +148,16 @@ def test_a_painting_a_grid_and_a_palette(page):
     for colour, row in (("blue", 1), ("green", 4)):
         press(page, colour)
         press(page, f"Row {row}, column 2")
-    press(page, "Search")
+    send(page)
     leads(page, "a/meadow.png")
 
     press(page, "Colours")
     for colour, share in (("red", "75"), ("yellow", "25")):
         press(page, colour)
         page.get_by_label("Share of the picture").last.fill(share)
-    press(page, "Search")
+    send(page)
     expect(page.locator(".part")).to_have_count(2)
-    page.get_by_label("Take this out of the search").last.click()
+    follow(page.get_by_label("Take this out of the search").last)
     leads(page, "a/mostly.png")
 
 
@@ -157,12 +165,12 @@ def test_copies_are_stacked_and_a_curator_keeps_one(page, tmp_path):
     ingest(put(tmp_path / "photos/small.jpg", saved(scene(2, SIZE).resize((112, 84)), "JPEG")).parent)
     type_in(page, "size:>1")
     press(page, "2 files")
-    page.get_by_role("link", name="small.jpg").click()
+    follow(page.get_by_role("link", name="small.jpg"))
     expect(page.get_by_role("link", name="b/2.png")).to_be_visible()
     page.goto("/duplicates/")
-    page.get_by_role("link", name="Copies", exact=True).click()
-    page.get_by_role("button", name=re.compile("Keep this one.*small.jpg")).click()
+    follow(page.get_by_role("link", name="Copies", exact=True))
+    follow(page.get_by_role("button", name=re.compile("Keep this one.*small.jpg")))
     expect(page.get_by_text("No duplicates to settle")).to_be_visible()
-    page.get_by_role("link", name="Settled").click()
-    press(page, "Undo")
+    follow(page.get_by_role("link", name="Settled"))
+    send(page, "Undo")
     expect(page.get_by_text("Nothing is settled yet")).to_be_visible()
