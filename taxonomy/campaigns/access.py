@@ -32,6 +32,13 @@ def campaign(actor: User, campaign_id: int) -> Campaign:
 def _within(some: QuerySet[Campaign], actor: User) -> QuerySet[Campaign]:
     """Leaves out those whose every image is hidden."""
     if (scope := scope_for(actor)).filters:
-        seen, subjects = ids_in(scope), Subject.objects.filter(campaign__in=some).iterator(20)
-        some = some.filter(pk__in=[subject.pk for subject in subjects if np.isin(subject.array("ids"), seen).any()])
+        seen, subjects = ids_in(scope), Subject.objects.filter(campaign__in=some).select_related("campaign")
+        some = some.filter(pk__in=[one.pk for one in subjects.iterator(20) if np.isin(_own_images(one), seen).any()])
     return some.order_by("-pk").prefetch_related("choices")
+
+
+def _own_images(subject: Subject) -> Ids:
+    """An audit gives its category's name away, and samples the whole library. So only the members count."""
+    if subject.campaign.is_audit and not subject.campaign.audited_id:
+        return subject.array("order")[subject.array("stratum") == 0]
+    return subject.array("ids")

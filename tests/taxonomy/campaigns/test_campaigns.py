@@ -245,6 +245,9 @@ def test_hidden_collections_stay_hidden_from_members_and_curators(subjects, trut
 
     hidden = start(insider, ["ledger"], about={"images": secret})
     assert (ann.get(hidden).status_code, curator.get(hidden).status_code) == (404, 404)
+    ledgers = decisions.create(OPERATOR, "Old ledgers", images=secret[:5])
+    audit = start_audit(insider, category=ledgers.pk)  # its sample holds open pictures too
+    assert [client.get(audit).status_code for client in (insider, ann, curator)] == [200, 404, 404]
     assert "ledger" not in json.dumps(ann.get(CAMPAIGNS).json())
     assert set(labels_of(curator, start(curator, ["x"]))) == set(truth)
 
