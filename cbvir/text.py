@@ -16,6 +16,11 @@ def fold(text: str) -> str:
     return tidy(unicodedata.normalize("NFKD", text).casefold().translate(ACCENTS))
 
 
+def fold_name(name: str) -> str:
+    """For categories, whose names may be typed as sentences: `Cats.` is `Cats`, though `C++` is not `C`."""
+    return fold(name).rstrip(" .,;:。") or fold(name)
+
+
 def words_of(text: str) -> list[str]:
     """Folded, and split at everything that is not a letter, a digit or a mark on one."""
     return "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in fold(text)).split()

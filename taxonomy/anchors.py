@@ -2,15 +2,15 @@
 
 from functools import cached_property
 
-from cbvir.text import fold
+from cbvir.text import fold_name
 from taxonomy.models import Category
 
 OF_CATEGORY = "category:"  # followed by its id
 
 
 def of_label(label: str) -> str:
-    """Names that differ only in case, spacing or accents are one label."""
-    return f"label:{fold(label)}"
+    """Names that differ only in case, spacing, accents or a closing full stop are one label."""
+    return f"label:{fold_name(label)}"
 
 
 class Names:

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from cbvir.text import fold
+from cbvir.text import fold_name
 
 
 def new(category: int) -> str:
@@ -10,7 +10,7 @@ def new(category: int) -> str:
 
 
 def name(category: int, suggested: str) -> str:
-    return f"name-{category}-{hashlib.sha256(fold(suggested).encode()).hexdigest()[:12]}"
+    return f"name-{category}-{hashlib.sha256(fold_name(suggested).encode()).hexdigest()[:12]}"
 
 
 def parent(category: int, parent_id: int) -> str:

@@ -13,7 +13,7 @@ from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid, NotFound
 from cbvir.library.models import Image
 from cbvir.library.scope import Scope, scope_for
-from cbvir.text import fold
+from cbvir.text import fold_name
 from search.facets import Value
 from search.space import Ids, Vectors
 from taxonomy import merges
@@ -69,9 +69,9 @@ def category(actor: User, category_id: int) -> Category:
 
 
 def called(categories: QuerySet[Category], name: str) -> Category | None:
-    """Whatever the case and accents. One that was given the name comes first, then the oldest."""
-    names, wanted = categories.values_list("pk", "given_name", "suggested_name"), fold(name)
-    matches = [(not given, pk) for pk, given, suggested in names if fold(given or suggested) == wanted]
+    """By `fold_name`. One that was given the name comes first, then the oldest."""
+    names, wanted = categories.values_list("pk", "given_name", "suggested_name"), fold_name(name)
+    matches = [(not given, pk) for pk, given, suggested in names if fold_name(given or suggested) == wanted]
     return Category.objects.get(pk=min(matches)[1]) if matches else None
 
 
@@ -135,8 +135,8 @@ def in_category(id_or_name: str, reader: User) -> Q:
         list(categories.filter(pk=merges.heirs().get(number, number)).values_list("pk", flat=True)) if number else []
     )
     if not found:
-        names, wanted = categories.values_list("pk", "given_name", "suggested_name", "synonyms"), fold(id_or_name)
-        found = [pk for pk, given, suggested, rest in names if wanted in map(fold, [given or suggested, *rest])]
+        names, wanted = categories.values_list("pk", "given_name", "suggested_name", "synonyms"), fold_name(id_or_name)
+        found = [pk for pk, given, suggested, rest in names if wanted in map(fold_name, [given or suggested, *rest])]
     if not found and number is None:
         raise Invalid("There is no category {id_or_name!r}.", id_or_name=id_or_name)
     return Q(pk__in=Membership.objects.filter(category__in=found).values("image"))

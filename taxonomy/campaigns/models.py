@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cbvir.errors import Invalid
 from cbvir.library.models import Image
-from cbvir.text import fold
+from cbvir.text import fold_name
 from feedback.models import LONGEST_LABEL
 from taxonomy.models import Category
 
@@ -70,10 +70,10 @@ class Campaign(models.Model):
         numbers = dict.fromkeys(NONE_WORDS, len(self.labels)) | {UNSURE_WORD: UNDECIDED}
         if len(self.labels) == 1:
             numbers |= dict.fromkeys(YES_WORDS, 0) | dict.fromkeys(NO_WORDS, 1)
-        return numbers | {fold(label): number for number, label in enumerate(self.labels)}
+        return numbers | {fold_name(label): number for number, label in enumerate(self.labels)}
 
     def number_of(self, word: str) -> int:
-        if (number := self._numbers.get(fold(word))) is None:
+        if (number := self._numbers.get(fold_name(word))) is None:
             offered = self.words if len(self.words) <= 12 else [*self.words[:10], "…", *self.words[-2:]]
             raise Invalid(
                 '"{word}" is not an answer here. There are: {names}.', word=word[:50], names=", ".join(offered)

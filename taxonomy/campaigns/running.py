@@ -12,7 +12,7 @@ from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid, Unavailable
 from cbvir.library.finding import ImageFinder
 from cbvir.library.scope import common_scope, scope_for
-from cbvir.text import fold, one_line
+from cbvir.text import fold_name, one_line
 from feedback.models import LONGEST_LABEL
 from search import index, words
 from search.space import Ids, Space
@@ -54,12 +54,12 @@ def start(
 def read_examples(actor: User, lines: Sequence[str], labels: Sequence[str]) -> dict[str, list[int]]:
     """Each line is LABEL=IMAGE, where either side may hold an equals sign of its own."""
     examples: dict[str, list[int]] = {}
-    finder, known = ImageFinder(scope_for(actor)), {fold(label) for label in labels}
+    finder, known = ImageFinder(scope_for(actor)), {fold_name(label) for label in labels}
     for line in lines:
-        cuts = [place for place, sign in enumerate(line) if sign == "=" and fold(line[:place]) in known]
+        cuts = [place for place, sign in enumerate(line) if sign == "=" and fold_name(line[:place]) in known]
         if not cuts:
             raise Invalid('An example is one of the labels, then = and an image. "{line}" is not.', line=line[:50])
-        examples.setdefault(fold(line[: cuts[-1]]), []).append(finder.find(line[cuts[-1] + 1 :].strip()))
+        examples.setdefault(fold_name(line[: cuts[-1]]), []).append(finder.find(line[cuts[-1] + 1 :].strip()))
     return examples
 
 
@@ -123,20 +123,20 @@ def _names(labels: Sequence[str]) -> list[str]:
     names = [one_line(label, "A label", LONGEST_LABEL) for label in labels]
     taken = {UNSURE_WORD, *NONE_WORDS, *((*YES_WORDS, *NO_WORDS) if len(names) == 1 else ())}
     for name in names:
-        if fold(name) in taken:
+        if fold_name(name) in taken:
             raise Invalid('"{name}" is already one of the answers. "None" and "unsure" are always offered.', name=name)
-        taken.add(fold(name))
+        taken.add(fold_name(name))
     return names
 
 
 def _examples(actor: User, names: list[str], examples: Mapping[str, Sequence[int]]) -> list[list[int]]:
-    shown: dict[str, list[int]] = {fold(name): [] for name in names}
+    shown: dict[str, list[int]] = {fold_name(name): [] for name in names}
     for name, images in examples.items():
-        if fold(name) not in shown:
+        if fold_name(name) not in shown:
             raise Invalid('There are examples for "{name}", which is not one of the labels.', name=name[:50])
         if len(images) > MOST_EXAMPLES:
             raise Invalid("A label can have {most_examples} examples at most.", most_examples=MOST_EXAMPLES)
-        shown[fold(name)] += [scope_for(actor).image(image).pk for image in images]
+        shown[fold_name(name)] += [scope_for(actor).image(image).pk for image in images]
     return list(shown.values())
 
 

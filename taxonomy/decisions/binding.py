@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from django.db.models import CharField, Exists, OuterRef, Value
 from django.db.models.functions import Cast, Concat
 
-from cbvir.text import fold
+from cbvir.text import fold_name
 from feedback import standing
 from feedback.models import Session
 from taxonomy import anchors, rows
@@ -55,6 +55,6 @@ def announce(sessions: Iterable[int]) -> None:
 
 def announce_labelled(names: Iterable[str]) -> None:
     """Sessions with one of these labels may now mean another category."""
-    if folded := {fold(name) for name in names if name}:
+    if folded := {fold_name(name) for name in names if name}:
         loose = Session.objects.teaching().filter(pin=None, poll=None).exclude(label="")
-        announce(pk for pk, label in loose.values_list("pk", "label") if fold(label) in folded)
+        announce(pk for pk, label in loose.values_list("pk", "label") if fold_name(label) in folded)

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from cbvir.accounts.models import Role, User
 from cbvir.errors import Conflict, Invalid
-from cbvir.text import fold
+from cbvir.text import fold_name
 from taxonomy import merges, proposal_keys, queries
 from taxonomy.decisions import reshaping, texts
 from taxonomy.decisions.draft import Draft, refuse_cycle
@@ -128,10 +128,10 @@ def edit(
 
 
 def _rename(draft: Draft, category: Category, name: str) -> str:
-    is_its_own = category.given_name and fold(name) == fold(category.given_name)
+    is_its_own = category.given_name and fold_name(name) == fold_name(category.given_name)
     name = texts.name(name) if is_its_own else texts.free_name(draft.actor, name, category.pk)
     draft.set(category.pk, given_name=name)
-    if category.suggested_name and fold(category.suggested_name) != fold(name):
+    if category.suggested_name and fold_name(category.suggested_name) != fold_name(name):
         draft.dismiss(proposal_keys.name(category.pk, category.suggested_name))
     return name
 

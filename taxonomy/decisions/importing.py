@@ -9,7 +9,7 @@ from django.db import transaction
 
 from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid
-from cbvir.text import fold, one_line
+from cbvir.text import fold_name, one_line
 from taxonomy import merges, proposal_keys, queries
 from taxonomy.decisions import filling, texts
 from taxonomy.decisions.draft import MOST_IMAGES, Draft, checked_images
@@ -162,8 +162,8 @@ def _match(draft: Draft, ordered: Sequence[Entry], dismissed: set[str]) -> dict[
     matched = {entry.key: category for entry in ordered if (category := by_uri.get(entry.uri))}
     taken, by_name = {category.pk for category in matched.values()}, defaultdict(list)
     for category in queries.visible(draft.actor).named().order_by("pk"):
-        by_name[fold(category.name)].append(category)
-    uses = Counter(fold(entry.name) for entry in ordered)
+        by_name[fold_name(category.name)].append(category)
+    uses = Counter(fold_name(entry.name) for entry in ordered)
 
     def is_in_place(category: Category, entry: Entry) -> bool:
         present = draft.graph.pred[category.pk]
@@ -172,9 +172,9 @@ def _match(draft: Draft, ordered: Sequence[Entry], dismissed: set[str]) -> dict[
         return was_there or not (entry.parents or present)
 
     for entry in (entry for entry in ordered if entry.key not in matched):
-        namesakes = [c for c in by_name[fold(entry.name)] if c.pk not in taken and not (c.uri and entry.uri)]
+        namesakes = [c for c in by_name[fold_name(entry.name)] if c.pk not in taken and not (c.uri and entry.uri)]
         found = [category for category in namesakes if is_in_place(category, entry)]
-        if not found and len(namesakes) == 1 and uses[fold(entry.name)] == 1:
+        if not found and len(namesakes) == 1 and uses[fold_name(entry.name)] == 1:
             found = [c for c in namesakes if not (entry.parents and c.is_placed and draft.graph.pred[c.pk])]
         if found:
             matched[entry.key] = found[0]

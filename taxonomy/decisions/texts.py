@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from cbvir.accounts.models import User
 from cbvir.errors import Conflict, Invalid
-from cbvir.text import fold, one_line
+from cbvir.text import fold_name, one_line
 from feedback.models import LONGEST_LABEL
 from taxonomy import queries
 
@@ -39,9 +39,9 @@ def description(text: str) -> str:
 
 def synonyms(texts: Iterable[str], of: str) -> list[str]:
     """In order, without blanks, repeats or the name itself."""
-    distinct = {"": "", fold(of): ""}
+    distinct = {"": "", fold_name(of): ""}
     for text in texts:
-        distinct.setdefault(fold(text), one_line(text, "A synonym", LONGEST_LABEL, required=False))
+        distinct.setdefault(fold_name(text), one_line(text, "A synonym", LONGEST_LABEL, required=False))
     if len(kept := [text for text in distinct.values() if text]) > MOST_SYNONYMS:
         raise Invalid(
             "“{of}” would have {count:,} synonyms, and the limit is {most_synonyms}.",

@@ -2,7 +2,7 @@
 
 from cbvir.accounts.models import OPERATOR
 from cbvir.errors import Invalid, NotFound
-from cbvir.text import fold
+from cbvir.text import fold_name
 from taxonomy import queries
 from taxonomy.models import Category
 
@@ -10,7 +10,7 @@ from taxonomy.models import Category
 def category_id(text: str) -> int:
     if text.isdecimal() and Category.objects.filter(pk=int(text[:18])).exists():
         return int(text)
-    found = [category.pk for category in queries.visible(OPERATOR) if fold(category.name) == fold(text)]
+    found = [category.pk for category in queries.visible(OPERATOR) if fold_name(category.name) == fold_name(text)]
     if not found:
         raise NotFound(f"There is no category {text!r}. `cbvir category list` shows them.")
     if len(found) > 1:

@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from cbvir.errors import Unavailable
 from cbvir.library.scope import common_scope
-from cbvir.text import fold
+from cbvir.text import fold_name
 from search import index, recipes
 from search.descriptors.features import spread_over
 from search.models import Recipe
@@ -46,12 +46,12 @@ def name_the_unnamed() -> None:
             unnamed().filter(pk=category.pk).update(
                 suggested_name="", name_source=Category.NameSource.MODEL, named_at_size=0
             )
-    taken = {fold(category.name) for category in Category.objects.shown().exclude(pk__in=fits)}
+    taken = {fold_name(category.name) for category in Category.objects.shown().exclude(pk__in=fits)}
     for pk in sorted(fits, key=lambda pk: -fits[pk].max()):
         ranked = [names[word] for word in np.argsort(-fits[pk])[:5]]
         # Past the few best words a fresh one would be a wrong one, so the best is numbered instead.
-        name = next((word for word in ranked if fold(word) not in taken), f"{ranked[0]} {pk}")
-        taken.add(fold(name))
+        name = next((word for word in ranked if fold_name(word) not in taken), f"{ranked[0]} {pk}")
+        taken.add(fold_name(name))
         unnamed().filter(pk=pk).update(
             suggested_name=name, name_source=Category.NameSource.MODEL, named_at_size=sizes[pk]
         )

@@ -11,7 +11,7 @@ from django.db.models.functions import Mod
 
 from cbvir.library.models import Image
 from cbvir.library.scope import common_scope
-from cbvir.text import fold
+from cbvir.text import fold_name
 from feedback.models import LONGEST_LABEL, Mark, Session, Sessions
 from search.descriptors.features import spread_over
 from search.space import Ids
@@ -53,7 +53,7 @@ def most_used(wordings: Iterable[tuple[str, int]], fewest_people: int) -> str:
     people: dict[str, set[int]] = defaultdict(set)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for wording, person in dict.fromkeys(wordings):
-        if key := fold(wording):
+        if key := fold_name(wording):
             people[key].add(person)
             spellings[key][wording] += 1
     key = max(people, key=lambda key: len(people[key]), default="")
@@ -103,7 +103,7 @@ class Common:
     def _shares(self, images: QuerySet[Image]) -> dict[str, float]:
         tagged, counts = list(images.values_list("keywords", flat=True)), Counter[str]()
         for keywords in tagged:
-            terms = {fold(term): term for keyword in keywords for term in keyword.split("|")}
+            terms = {fold_name(term): term for keyword in keywords for term in keyword.split("|")}
             counts.update(terms.keys())
             self._spelling.update(terms)
         return {term: count / len(tagged) for term, count in counts.items()}

@@ -7,7 +7,7 @@ from django.db import transaction
 from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid
 from cbvir.library.scope import scope_for
-from cbvir.text import fold
+from cbvir.text import fold_name
 from taxonomy import decisions, queries
 from taxonomy.decisions.draft import Draft
 from taxonomy.models import Category, Decision
@@ -58,7 +58,7 @@ def answer(
 
 def _namesake(actor: User, proposal: Proposal, name: str) -> Category | None:
     """A curator who types an approved category's name for a new one says that they are the same."""
-    if proposal.kind != "new" or fold(name) == fold(proposal.name):
+    if proposal.kind != "new" or fold_name(name) == fold_name(proposal.name):
         return None
     return queries.called(queries.visible(actor).filter(verdict=Category.Verdict.APPROVED), name)
 

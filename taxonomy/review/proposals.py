@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from cbvir.accounts.models import Role, User
 from cbvir.errors import Conflict
 from cbvir.library.scope import Scope, scope_for
-from cbvir.text import fold
+from cbvir.text import fold_name
 from taxonomy import proposal_keys, queries
 from taxonomy.models import Category, Dismissal, Hint, Membership
 from taxonomy.pipeline import settling
@@ -96,13 +96,13 @@ class _State:
         """Of categories with much the same members, and of a crowd's category that goes by another's name."""
         called = defaultdict(list)
         for pk, category in self.categories.items():
-            for name in {fold(name) for name in (category.given_name, *category.synonyms) if name}:
+            for name in {fold_name(name) for name in (category.given_name, *category.synonyms) if name}:
                 called[name].append(pk)
         pairs: list[tuple[int, int, float | None]] = [
             (pk, other, None)
             for pk, category in self.categories.items()
             if not category.given_name
-            for other in called.get(fold(category.name), ())
+            for other in called.get(fold_name(category.name), ())
         ]
         pairs += Hint.objects.exclude(other=None).values_list("category", "other", "strength")
         for *pair, overlap in pairs:
@@ -131,9 +131,9 @@ class _State:
 
     def names(self) -> Iterator[Proposal]:
         for pk, category in self.categories.items():
-            known = {fold(name) for name in (category.given_name, *category.synonyms)}
+            known = {fold_name(name) for name in (category.given_name, *category.synonyms)}
             is_wished = category.given_name and category.is_backed and category.name_source in PEOPLES_WORDS
-            if is_wished and fold(category.suggested_name) not in known:
+            if is_wished and fold_name(category.suggested_name) not in known:
                 yield Proposal(proposal_keys.name(pk, category.suggested_name), category, self.sizes[pk] / 4)
 
     def members(self) -> Iterator[Proposal]:

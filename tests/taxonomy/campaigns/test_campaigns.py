@@ -284,6 +284,7 @@ def test_an_audit_of_a_campaign_leaves_unsure_answers_out(subjects, truth, curat
     [
         {"labels": []},
         {"labels": ["Cat", "cat"]},
+        {"labels": ["Cat", "Cat."]},
         {"labels": ["cat", "Unsure"]},
         {"labels": [str(n) for n in range(201)]},
         {"labels": ["cat"], "target": 95},

@@ -36,6 +36,14 @@ def test_a_merge_shows_at_once_takes_in_later_marks_and_is_undone_whole(subjects
     assert members_of(ships) >= {*subjects[1], *newcomers}
 
 
+def test_a_closing_full_stop_makes_no_other_name_but_a_sign_does(subjects, crowd, cat):
+    category = decisions.create(cat, "Class C")
+    assert all_mark(crowd, subjects, 3, label="class c.") == category
+    with pytest.raises(Conflict, match="already called"):
+        decisions.create(cat, "Class C.")
+    assert len({decisions.create(cat, name).anchor for name in ("Class C++", "Class C#", ".", "...")}) == 4
+
+
 def test_a_split_takes_its_searches_along(subjects, crowd, cat):
     all_mark(crowd, subjects[:1] + subjects[2:], 0, label="Jaguar")
     both = all_mark(crowd, subjects[1:], 0, label="Jaguar")
