@@ -13,7 +13,7 @@ from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid, NotFound
 from cbvir.library.models import Image
 from cbvir.library.scope import Scope, scope_for
-from cbvir.text import fold_name
+from cbvir.text import fold, fold_name
 from search.facets import Value
 from search.space import Ids, Vectors
 from taxonomy import merges
@@ -70,14 +70,26 @@ def category(actor: User, category_id: int) -> Category:
 
 def called(categories: QuerySet[Category], name: str) -> Category | None:
     """By `fold_name`. One that was given the name comes first, then the oldest."""
-    names, wanted = categories.values_list("pk", "given_name", "suggested_name"), fold_name(name)
-    matches = [(not given, pk) for pk, given, suggested in names if fold_name(given or suggested) == wanted]
+    rows, wanted = categories.values_list("pk", "given_name", "suggested_name"), fold_name(name)
+    matches = [(not given, pk) for pk, given, suggested in rows if fold_name(given or suggested) == wanted]
     return Category.objects.get(pk=min(matches)[1]) if matches else None
 
 
 def in_order(categories: QuerySet[Category]) -> QuerySet[Category]:
     """Recent interest first, then by name."""
     return categories.order_by("-interest", Lower("given_name"), "pk")
+
+
+def matching(categories: QuerySet[Category], text: str) -> list[Category]:
+    """Those with the text in their name or a synonym, in order."""
+    wanted, ordered = fold(text), in_order(categories).defer("description")
+    return [one for one in ordered if any(wanted in fold(name) for name in (one.name, *one.synonyms))]
+
+
+def names(actor: User) -> dict[int, str]:
+    """Of the visible categories, alphabetically."""
+    categories = visible(actor).only("given_name", "suggested_name")
+    return {one.pk: one.name for one in sorted(categories, key=lambda one: fold(one.name))}
 
 
 def memberships_in(scope: Scope) -> QuerySet[Membership]:
@@ -89,13 +101,23 @@ def with_covers(categories: Iterable[Category], scope: Scope) -> list[Any]:
     page: list[Any] = list(categories)
     ids, seen = [row.pk for row in page], memberships_in(scope)
     sizes = dict(seen.filter(category__in=ids).values_list("category").annotate(Count("pk")))
-    own = seen.filter(category=OuterRef("pk")).values("image")
-    cover = Coalesce(Subquery(own.filter(image=OuterRef("cover"))), Subquery(own.order_by("-confidence", "image")[:1]))
-    covers = dict(Category.objects.filter(pk__in=ids).values_list("pk", cover))
+    covers = dict(Category.objects.filter(pk__in=ids).values_list("pk", _cover_among(seen)))
     images = Image.objects.in_bulk([image for image in covers.values() if image])
     for row in page:
         row.size, row.cover_image = sizes.get(row.pk, 0), images.get(covers[row.pk])
     return page
+
+
+def _cover_among(seen: QuerySet[Membership]) -> Coalesce:
+    """The stored cover. If that is hidden or is a child's too, a sure member, and failing that the surest."""
+    own = seen.filter(category=OuterRef("pk")).values("image")
+    fresh = own.exclude(Exists(Link.objects.filter(parent=OuterRef("category"), child__cover=OuterRef("image"))))
+    choices = (
+        fresh.filter(image=OuterRef("cover")),
+        fresh.filter(confidence__gte=DOUBTFUL).order_by("image"),
+        own.order_by("-confidence", "image"),
+    )
+    return Coalesce(*(Subquery(choice[:1]) for choice in choices))
 
 
 def links(among: Collection[int] | None = None) -> list[tuple[int, int]]:
@@ -135,8 +157,8 @@ def in_category(id_or_name: str, reader: User) -> Q:
         list(categories.filter(pk=merges.heirs().get(number, number)).values_list("pk", flat=True)) if number else []
     )
     if not found:
-        names, wanted = categories.values_list("pk", "given_name", "suggested_name", "synonyms"), fold_name(id_or_name)
-        found = [pk for pk, given, suggested, rest in names if wanted in map(fold_name, [given or suggested, *rest])]
+        rows, wanted = categories.values_list("pk", "given_name", "suggested_name", "synonyms"), fold_name(id_or_name)
+        found = [pk for pk, given, suggested, rest in rows if wanted in map(fold_name, [given or suggested, *rest])]
     if not found and number is None:
         raise Invalid("There is no category {id_or_name!r}.", id_or_name=id_or_name)
     return Q(pk__in=Membership.objects.filter(category__in=found).values("image"))

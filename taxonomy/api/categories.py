@@ -125,13 +125,10 @@ class Categories(CategoryEndpoint):
     @call(Role.VIEWER, Paged(CATEGORY), query=ListQuery)
     def get(self, request: Request) -> Response:
         """The proposed and approved categories. A curator may ask for those of any status."""
-        outline, query = Outline(self.actor), self.query()
-        ids = outline.matching(query["q"])
-        if status := query["status"]:
-            found = set(ids)
-            known = queries.in_order(queries.known(self.actor)).only("verdict", "is_backed", "is_kept")
-            ids = [one.pk for one in known if one.status == status and (one.pk in found or not one.is_shown)]
-        return self.paged_together(ids, partial(shapes.categories, outline=outline))
+        query = self.query()
+        categories = queries.known(self.actor) if query["status"] else queries.visible(self.actor)
+        ids = [one.pk for one in queries.matching(categories, query["q"]) if query["status"] in ("", one.status)]
+        return self.paged_together(ids, partial(shapes.categories, outline=Outline(self.actor)))
 
     @call(Role.MEMBER, DECIDED, 201, body=(SaveBody, CreateBody), also={202: None})
     def post(self, request: Request) -> Response:

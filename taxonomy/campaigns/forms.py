@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -54,7 +55,7 @@ class StartForm(SettingsForm):
     def __init__(self, actor: User, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         own = Session.objects.searches_of(actor).filter(import_digest="").order_by("-pk")
-        _offer(self, "category", _categories(actor))
+        _offer(self, "category", queries.names(actor).items())
         _offer(self, "search", [(search.pk, str(search)) for search in own[:RECENT_SEARCHES]])
         self.actor = actor
 
@@ -90,17 +91,13 @@ class AuditForm(forms.Form):
 
     def __init__(self, actor: User, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        _offer(self, "category", _categories(actor))
+        _offer(self, "category", queries.names(actor).items())
         self.actor = actor
 
     def start(self) -> int:
         return audits.start(self.actor, **self.cleaned_data).pk
 
 
-def _categories(actor: User) -> list[tuple[int, str]]:
-    return sorted(((category.pk, category.name) for category in queries.visible(actor)), key=lambda c: c[1].casefold())
-
-
-def _offer(form: forms.Form, name: str, choices: list[tuple[int, str]]) -> None:
+def _offer(form: forms.Form, name: str, choices: Iterable[tuple[int, str]]) -> None:
     field: Any = form.fields[name]
     field.choices = [("", "—"), *choices]

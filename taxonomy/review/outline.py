@@ -21,8 +21,8 @@ class Outline:
 
     def __init__(self, actor: User) -> None:
         self.scope = scope_for(actor).listed()
-        rows = queries.in_order(queries.visible(actor)).values_list("pk", "given_name", "suggested_name", "synonyms")
-        self._names = {pk: [given or suggested or Category(pk=pk).name, *rest] for pk, given, suggested, rest in rows}
+        rows = queries.in_order(queries.visible(actor)).values_list("pk", "given_name", "suggested_name")
+        self._names = {pk: given or suggested or Category(pk=pk).name for pk, given, suggested in rows}
         rank = {pk: position for position, pk in enumerate(self._names)}
         self.graph = nx.DiGraph()
         self.graph.add_nodes_from(rank)
@@ -38,11 +38,7 @@ class Outline:
         return list(self.graph.pred[category]) if category in self.graph else []
 
     def name(self, category: int) -> str:
-        return self._names[category][0]
-
-    def matching(self, text: str) -> list[int]:
-        wanted = fold(text)
-        return [pk for pk, names in self._names.items() if any(wanted in fold(name) for name in names)]
+        return self._names[category]
 
     def choices(self) -> list[tuple[int, str]]:
         """For a menu: by name, each with its first parent, which tells namesakes apart."""

@@ -37,8 +37,7 @@ def left_out(votes: dict[Category, str], memberships: QuerySet[Membership]) -> l
 
 @register.simple_tag(takes_context=True)
 def category_names(context: template.Context) -> dict[int, str]:
-    categories = queries.visible(context["user"]).only("given_name", "suggested_name")
-    return dict(sorted(((one.pk, one.name) for one in categories), key=lambda item: item[1].casefold()))
+    return queries.names(context["user"])
 
 
 @register.filter

@@ -35,7 +35,10 @@ def tree(request: PageRequest) -> HttpResponse:
         return HttpResponse(status=204)
     outline, text = Outline(request.user), request.GET.get("q", "").strip()
     under = _chosen(request, "under")
-    ids = outline.matching(text) if text else outline.children(under.pk) if under else outline.roots()
+    if text:
+        ids = [one.pk for one in queries.matching(queries.visible(request.user), text)]
+    else:
+        ids = outline.children(under.pk) if under else outline.roots()
     page = Paginator(ids, CATEGORIES_A_PAGE).get_page(request.GET.get("page"))
     context = {
         "level": [{"category": one} for one in outline.covers(page.object_list)] if text else outline.unfolded(page),  # type: ignore[arg-type]

@@ -72,6 +72,15 @@ def test_pages_do_not_grow_with_the_vocabulary(subjects, cat, browser):
     assert "Term 1999" in browser.get("/categories/?q=m 1999").content.decode()
 
 
+def test_a_parent_has_another_cover_than_its_child_where_it_can(subjects, cat, api):
+    for name, images in (("Dogs", subjects[0][:5]), ("Cats", subjects[1][:1])):
+        decisions.create(cat, name, parents=[decisions.create(cat, f"Above {name}").pk], images=images)
+    run.finish()
+    covers = {one["name"]: one["cover"] for one in api(cat).get(API).json()["results"]}
+    assert covers["Above Dogs"] in set(subjects[0][:5]) - {covers["Dogs"]}
+    assert covers["Above Cats"] == covers["Cats"] == subjects[1][0]
+
+
 def test_an_empty_library_has_every_page(browser):
     for url in (
         "/categories/",
@@ -121,6 +130,7 @@ def test_the_api_edits_votes_and_undoes(subjects, crowd, cat, api):
     assert api(crowd[0]).delete(f"{url}images/{subjects[1][0]}/vote/").json()["state"] is None
     assert [one["name"] for one in desk.get(f"{API}?q=hound").json()["results"]] == ["Dogs"]
     assert desk.delete(url).json()["status"] == "deleted"
+    assert [desk.get(f"{API}?status=deleted&q={text}").json()["count"] for text in ("", "hound", "cat")] == [1, 1, 0]
     for decision in desk.get("/api/v1/decisions/").json()["results"]:
         assert desk.post(f"/api/v1/decisions/{decision['id']}/undo/").json()["undone_by"] == "cat"
     assert state() == before
