@@ -11,6 +11,7 @@ from django.db.models.functions import Coalesce, Lower
 from cbvir import preferences
 from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid, NotFound
+from cbvir.library import remembering
 from cbvir.library.models import Image
 from cbvir.library.scope import Scope, scope_for
 from cbvir.text import fold, fold_name
@@ -100,7 +101,9 @@ def with_covers(categories: Iterable[Category], scope: Scope) -> list[Any]:
     """A page of categories, each with `size` and `cover_image` as this scope has them."""
     page: list[Any] = list(categories)
     ids, seen = [row.pk for row in page], memberships_in(scope)
-    sizes = dict(seen.filter(category__in=ids).values_list("category").annotate(Count("pk")))
+    sizes = dict(
+        remembering.listed(seen.filter(category__among=set(ids)).values_list("category").annotate(Count("pk")))
+    )
     covers = dict(Category.objects.filter(pk__in=ids).values_list("pk", _cover_among(seen)))
     images = Image.objects.in_bulk([image for image in covers.values() if image])
     for row in page:
@@ -137,14 +140,15 @@ def members(of: Category, scope: Scope, which: str = "") -> QuerySet[Membership]
 
 
 def filing(actor: User) -> QuerySet[Membership]:
-    """For a subquery on images: their places in the visible categories. A guess from a name files nothing."""
-    own = Membership.objects.filter(image=OuterRef("pk")).exclude(origin=Membership.Origin.SEEDED)
-    # The image is one that the person may see, so its categories have nothing to hide.
-    return own.filter(_of(_published_to(actor)))
+    """For a subquery on a scope's images: places in the visible categories. A guess from a name files nothing."""
+    own = Membership.objects.exclude(origin=Membership.Origin.SEEDED)
+    # Each image is one that the person may see, so its categories have nothing to hide.
+    unpublished = Category.objects.exclude(pk__in=_published_to(actor)).values_list("pk", flat=True)
+    return own.exclude(category__among=set(unpublished))  # as numbers, so that a count of these can be remembered
 
 
 def unfiled(actor: User) -> QuerySet[Image]:
-    return scope_for(actor).listed().images().exclude(Exists(filing(actor)))
+    return scope_for(actor).listed().images().exclude(Exists(filing(actor).filter(image=OuterRef("pk"))))
 
 
 def in_category(id_or_name: str, reader: User) -> Q:

@@ -10,6 +10,7 @@ from cbvir import preferences, revisions
 from cbvir.accounts.models import User
 from cbvir.accounts.signals import access_changed
 from cbvir.celery import wake
+from cbvir.library.remembering import REVISION_OF
 from cbvir.library.signals import images_purged, ingest_finished
 from feedback import crowd
 from feedback.models import FEEDBACK_REVISION
@@ -17,12 +18,14 @@ from feedback.signals import import_finished, teaching_changed
 from search.facets import FACETS
 from search.filters import FILTERS
 from search.signals import duplicates_hidden
-from taxonomy.models import Category, Membership, Ruling
+from taxonomy.models import TAXONOMY_REVISION, Category, Membership, Ruling
 from taxonomy.queries import StoredCrowd, among, in_category, published_among
 
 crowd.register(StoredCrowd(), published_among)
 FILTERS["category"] = in_category
 FACETS["category"] = among
+# A purge deletes memberships without it, but only those of images that no scope holds.
+REVISION_OF[Membership._meta.db_table] = TAXONOMY_REVISION
 
 preferences.declare(
     "quorum",

@@ -9,6 +9,7 @@ from django.db.models import Count, Exists, Max, OuterRef, Q
 from django.utils import timezone
 
 from cbvir.accounts.models import Role, User
+from cbvir.library import remembering
 from cbvir.library.scope import Scope, scope_for
 from feedback.models import Mark, Session
 from taxonomy import queries
@@ -55,10 +56,11 @@ def contributors(actor: User) -> list[dict[str, Any]]:
 
 
 def _filing(actor: User) -> dict[str, int]:
-    images = scope_for(actor).listed().images()
-    confirmed = queries.filing(actor).filter(origin__gte=Membership.Origin.VOTED)
-    total, unfiled, sure = images.count(), queries.unfiled(actor).count(), images.filter(Exists(confirmed)).count()
-    return {"confirmed": sure, "predicted": total - unfiled - sure, "unfiled": unfiled}
+    images, places = scope_for(actor).listed().images(), queries.filing(actor)
+    confirmed = places.filter(origin__gte=Membership.Origin.VOTED)
+    total = remembering.count(images)
+    filed, sure = (remembering.count(images.filter(pk__in=own.values("image"))) for own in (places, confirmed))
+    return {"confirmed": sure, "predicted": filed - sure, "unfiled": total - filed}
 
 
 def _growth(categories: list[Category]) -> list[dict[str, Any]]:

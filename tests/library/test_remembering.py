@@ -10,6 +10,8 @@ from cbvir.library.models import Image
 from cbvir.library.scope import Scope
 from search.copies import ruling
 from search.models import Kinship
+from taxonomy import decisions, queries
+from taxonomy.review import dashboard
 from tests.support.rows import add_images, subject_vectors
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -36,6 +38,22 @@ def test_a_count_is_kept_until_anything_that_it_reads_changes(library):
         assert shown() == left
     ruling.undo(OPERATOR, last.pk)
     assert shown() == 6
+
+
+def test_the_counts_of_categories_follow_each_decision(library):
+    def counts():
+        (category,) = queries.with_covers([dogs], Scope())
+        return category.size, dashboard.figures(OPERATOR)["images"]["unfiled"]
+
+    ids = add_images(subject_vectors(0, 6))
+    dogs = decisions.create(OPERATOR, "Dogs", images=ids[:4])
+    assert counts() == (4, 2)
+    decisions.rule(OPERATOR, dogs.pk, remove=ids[:1])
+    assert counts() == (3, 3)
+    add_images(subject_vectors(1, 2))
+    assert counts() == (3, 5)
+    decisions.edit(OPERATOR, dogs.pk, status="deleted")
+    assert counts()[1] == 8
 
 
 def test_nothing_is_kept_from_a_transaction_that_is_undone(library):
