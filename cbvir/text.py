@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from cbvir.errors import Invalid
+from cbvir.errors import Invalid, Refusal
 
 ACCENTS = dict.fromkeys(range(0x300, 0x370))
 
@@ -27,17 +27,17 @@ def words_of(text: str) -> list[str]:
 
 
 def one_line(text: str, what: str, longest: int, *, required: bool = True) -> str:
-    """`text` tidied, or a refusal that calls it `what`."""
+    """`text` tidied, or a refusal that calls it `what`, which `makemessages` collects."""
     line = tidy(text)
     if required and not line:
-        raise Invalid("{what} cannot be empty.", what=what)
+        raise Invalid("{what} cannot be empty.", what=Refusal.translate(what))
     if len(line) > longest:
         raise Invalid(
             "{what} has {count:,} characters, and the limit is {longest:,}.",
-            what=what,
+            what=Refusal.translate(what),
             count=len(line),
             longest=longest,
         )
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in line):
-        raise Invalid("{what} holds a character that is not text.", what=what)
+        raise Invalid("{what} holds a character that is not text.", what=Refusal.translate(what))
     return line

@@ -28,7 +28,7 @@ def vote(actor: User, category_id: int, image_id: int, mark: str | None) -> None
     settling.lock()
     category, image = queries.category(actor, category_id), scope_for(actor).image(image_id)
     if not category.is_shown:
-        raise Conflict("“{name}” is {status}, so it takes no votes.", name=category.name, status=category.status)
+        raise Conflict("“{name}” is {status}, so it takes no votes.", name=category.name, status=category.status_word)
     _settle(_out_of_step().filter(session__user=actor))
     polls = _own_polls(actor, category)
     for poll in polls.select_related("session"):

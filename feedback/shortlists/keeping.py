@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from cbvir import log
 from cbvir.accounts.models import Role, User
@@ -110,5 +109,8 @@ def _used(actor: User, shortlist_id: int) -> Shortlist:
 
 def _require_room(count: int) -> None:
     if count > MOST_IMAGES:
-        reason = _("That makes %(count)d pictures, and a shortlist or a download holds %(most)d at most.")
-        raise Invalid(reason % {"count": count, "most": MOST_IMAGES})
+        raise Invalid(
+            "That makes {count} pictures, and a shortlist or a download holds {most} at most.",
+            count=count,
+            most=MOST_IMAGES,
+        )

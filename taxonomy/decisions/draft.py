@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import networkx as nx
+from django.utils.translation import gettext as _
 
 from cbvir import log
 from cbvir.accounts.models import Role, User
@@ -48,7 +49,7 @@ class Draft:
             )
         if must_be_shown and not category.is_shown:
             raise Conflict(
-                "“{name}” is {status}, so it cannot be used here.", name=category.name, status=category.status
+                "“{name}” is {status}, so it cannot be used here.", name=category.name, status=category.status_word
             )
         self.involved.add(category.pk)
         return category
@@ -140,7 +141,9 @@ def conclude(actor: User, touched: settling.Touched) -> None:
 def refuse_cycle(actor: User, edges: Iterable[hierarchy.Edge]) -> None:
     if cycle := hierarchy.cycle_in(edges):
         names = {category.pk: category.name for category in queries.known(actor).filter(pk__in=cycle)}
-        raise Conflict("That would make a cycle: {names}.", names=" > ".join(names.get(pk, "(hidden)") for pk in cycle))
+        raise Conflict(
+            "That would make a cycle: {names}.", names=" > ".join(names.get(pk, _("(hidden)")) for pk in cycle)
+        )
 
 
 def counted(images: Collection[int]) -> str:

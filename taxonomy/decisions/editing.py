@@ -84,13 +84,13 @@ def edit(
         raise Conflict(
             "“{name}” is {status}. Its history says which decision did that.",
             name=category.name,
-            status=category.status,
+            status=category.status_word,
         )
     if not category.is_shown and status is None:
-        raise Conflict("“{name}” is {status}. Restore it first.", name=category.name, status=category.status)
+        raise Conflict("“{name}” is {status}. Restore it first.", name=category.name, status=category.status_word)
     is_leaving = status in (Verdict.REJECTED, Verdict.DELETED)
     if is_leaving and (parents is not None or add_parent is not None):
-        raise Invalid("A category cannot be {status} and moved at once.", status=status)
+        raise Invalid("A category cannot be taken out and moved at once.")
 
     done = []
     is_approval = status == Verdict.APPROVED and category.status != status

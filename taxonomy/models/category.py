@@ -3,12 +3,23 @@ import uuid
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from cbvir.library.models import Image
 from feedback.models import LONGEST_LABEL
 
 # Advanced by whatever changes categories, links or members, which makes those writers take turns.
 TAXONOMY_REVISION = "taxonomy"
+
+STATUS_WORDS = {
+    "proposed": _("proposed"),
+    "approved": _("approved"),
+    "rejected": _("rejected"),
+    "deleted": _("deleted"),
+    "merged": _("merged"),
+    "withdrawn": _("withdrawn"),
+    "faded": _("faded"),
+}
 
 
 class Categories(models.QuerySet["Category"]):
@@ -36,10 +47,10 @@ class Category(models.Model):
         WITHDRAWN = "withdrawn"  # its creation was undone
 
     class NameSource(models.TextChoices):
-        LABEL = "label", "the name that it was saved or imported under"
-        WORDING = "wording", "what several people typed"
-        KEYWORDS = "keywords", "its pictures' keywords"
-        MODEL = "model", "what its pictures look like"
+        LABEL = "label", _("the name that it was saved or imported under")
+        WORDING = "wording", _("what several people typed")
+        KEYWORDS = "keywords", _("its pictures' keywords")
+        MODEL = "model", _("what its pictures look like")
 
     key = models.UUIDField(default=uuid.uuid4, unique=True)  # names it outside this library
     created = models.DateTimeField(default=timezone.now)
@@ -91,6 +102,11 @@ class Category(models.Model):
     @property
     def status(self) -> str:
         return self.verdict or ("proposed" if self.is_backed or self.is_kept else "faded")
+
+    @property
+    def status_word(self) -> str:
+        """In the reader's language."""
+        return str(STATUS_WORDS[self.status])
 
     @property
     def is_shown(self) -> bool:

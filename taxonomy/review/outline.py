@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import networkx as nx
+from django.utils.translation import gettext as _
 
 from cbvir.accounts.models import User
 from cbvir.library.scope import scope_for
@@ -42,7 +43,10 @@ class Outline:
 
     def choices(self) -> list[tuple[int, str]]:
         """For a menu: by name, each with its first parent, which tells namesakes apart."""
-        labels = {pk: " in ".join(map(self.name, [pk, *self.parents(pk)[:1]])) for pk in self.graph}
+        labels, inside = dict(self._names), _("{child} in {parent}")
+        for pk in self.graph:
+            if parents := self.parents(pk):
+                labels[pk] = inside.format(child=self.name(pk), parent=self.name(parents[0]))
         return sorted(labels.items(), key=lambda choice: fold(choice[1]))
 
     def covers(self, ids: Sequence[int]) -> list[Any]:

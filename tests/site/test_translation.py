@@ -45,6 +45,7 @@ def test_no_script_holds_a_bare_sentence():
 
 def test_a_catalogue_reaches_pages_and_refusals_and_leaves_typed_text_alone(person, visit, settings, tmp_path):
     catalogue = {"Shortlists": "Merklisten", "There is no image {image_id}.": "Bild {image_id} gibt es nicht."}
+    catalogue |= {"The name": "Der Name", "{what} cannot be empty.": "{what} fehlt."}
     (folder := tmp_path / "de" / "LC_MESSAGES").mkdir(parents=True)
     (folder / "django.mo").write_bytes(compiled(catalogue))
     settings.LOCALE_PATHS, settings.LANGUAGES = [tmp_path], [("en-gb", "English"), ("de", "German")]
@@ -53,6 +54,7 @@ def test_a_catalogue_reaches_pages_and_refusals_and_leaves_typed_text_alone(pers
         german = ann.get("/images/7/", headers={"Accept-Language": "de"}).text
         assert "Merklisten" in german
         assert "Bild 7 gibt es nicht." in german
+        assert "Der Name fehlt." in ann.post("/shortlists/", headers={"Accept-Language": "de"}).text
     assert "There is no image 7." in ann.get("/images/7/").text
     assert str(Invalid("No {name}.", name="{name} 100%")) == "No {name} 100%."
 

@@ -1,5 +1,6 @@
 // Answers a grid by keyboard or by the palette. Answers stay in this browser until they are sent.
-import { call } from "../cbvir/api.js";
+import { call, explain } from "../cbvir/api.js";
+import { isChord } from "../cbvir/keys.js";
 
 const form = document.querySelector("#answering");
 const tiles = [...form.querySelectorAll(".question")];
@@ -70,7 +71,7 @@ const ACTIONS = {
 };
 
 document.addEventListener("keydown", (event) => {
-  if (flag.open || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+  if (flag.open || isChord(event) || event.target.matches("input, select")) return;
   if (!zoom.open && event.target.matches("a, button") && ["Enter", " "].includes(event.key)) return;
   // A digit is known by its place, since Shift changes the character.
   const key = (event.key !== "/" && /^Digit(\d)$/.exec(event.code)?.[1]) || event.key;
@@ -116,7 +117,7 @@ flag.querySelector("form").addEventListener("submit", async (event) => {
     current.dataset.flagged = "";
     flag.close();
   } catch (error) {
-    Object.assign(flag.querySelector("[role=alert]"), { hidden: false, textContent: error.message });
+    Object.assign(flag.querySelector("[role=alert]"), { hidden: false, textContent: explain(error) });
   }
 });
 
