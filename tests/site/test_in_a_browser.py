@@ -219,6 +219,7 @@ def test_every_yes_of_a_search_goes_on_the_shortlist_at_once(person, page_of):
         page.locator(".hit").first.click(button="right")
         page.locator(".hit").nth(1).click()
         liked.append(int(page.locator(".hit").nth(1).get_attribute("data-image")))
+        expect(page.locator("#found")).to_have_text(f"{len(liked)} found so far.")
     page.get_by_role("button", name="Shortlist every yes").click()
     expect(page.get_by_text("2 pictures added")).to_be_visible()
     assert list(Entry.objects.order_by("pk").values_list("image", flat=True)) == liked

@@ -4,6 +4,7 @@ import { call, insist, settled } from "../cbvir/api.js";
 import { isForPage } from "../cbvir/keys.js";
 import { allTiles, beside, firstInView, focusTile, idOf, tileOf } from "../cbvir/tiles.js";
 import { Drafts } from "./drafts.js";
+import { showFound } from "./liked.js";
 
 const page = document.getElementById("marking");
 const round = Number(page.dataset.round);
@@ -21,6 +22,7 @@ function showMark(tile) {
 function toggle(tile, mark) {
   tile.dataset.mark = tile.dataset.mark === mark ? "" : mark;
   showMark(tile);
+  showFound();
   drafts.set(idOf(tile), tile.dataset.mark || null);
 }
 
@@ -34,6 +36,7 @@ for (const tile of tiles) {
   watcher.observe(tile);
   showMark(tile);
 }
+showFound();
 
 async function nextPage() {
   if (next.disabled) return;

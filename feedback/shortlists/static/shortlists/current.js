@@ -1,7 +1,7 @@
 // The buttons that put one picture on the current shortlist, or take it off. They change at once.
 
 import { call, insist, settled } from "../cbvir/api.js";
-import { allTiles, idOf } from "../cbvir/tiles.js";
+import { liked } from "../feedback/liked.js";
 import { announce, apiUrl, chooseShortlist, keep, pageOf } from "./chooser.js";
 
 const box = document.querySelector(".current-shortlist");
@@ -35,11 +35,8 @@ document.addEventListener("click", ({ target }) => {
   if (button) toggle(Number(button.dataset.shortlist));
 });
 
-// In a search. What this page's pictures are marked now comes before what was stored when it loaded.
-document.getElementById("keep-liked")?.addEventListener("click", async ({ currentTarget }) => {
-  const onPage = new Set(allTiles().map(idOf));
-  const earlier = currentTarget.dataset.liked.split(" ").map(Number).filter((image) => image && !onPage.has(image));
-  const images = [...earlier, ...allTiles().filter((tile) => tile.dataset.mark === "yes").map(idOf)];
+document.getElementById("keep-liked")?.addEventListener("click", async () => {
+  const images = liked();
   if (!images.length || !(await insist(() => add(images)))) return;
   for (const image of images) held.add(image);
   show();
