@@ -1,22 +1,26 @@
-"""Every page that the URLs hold, in Chromium: wide and light, then narrow and dark."""
+"""Every page that the URLs hold."""
 
 from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.db.models import Value
+from django.db.models.functions import Concat
 from django.urls import get_resolver, reverse
 
 from cbvir.accounts import invitations
-from cbvir.accounts.models import Role
-from cbvir.library.models import Image
+from cbvir.accounts.models import Collection, Role, User
+from cbvir.library.models import Image, Location, Source
+from feedback.models import Session
 from feedback.sessions import actions
 from feedback.shortlists import keeping, saved, sharing
+from feedback.shortlists.models import Link, SavedSearch, Shortlist
 from taxonomy.campaigns import running
+from taxonomy.campaigns.models import Campaign
 from taxonomy.campaigns.subjects import About
+from taxonomy.models import Category
 from tests.support.desk import all_mark
 from tests.support.rows import add_images, add_subjects, subject_vectors
-
-pytestmark = pytest.mark.browser
 
 VIEWS = {"desktop": ({"width": 1280, "height": 800}, "light"), "phone": ({"width": 360, "height": 740}, "dark")}
 GUESTS = ("accounts:login", "accounts:join", "shortlists:shared")
@@ -77,6 +81,7 @@ def pages(admin, person, visit):
 
 
 def faults_of(page):
+    """Wide and light, then narrow and dark."""
     found = []
     for view, (size, scheme) in VIEWS.items():
         page.set_viewport_size(size)
@@ -90,6 +95,31 @@ def faults_of(page):
     return found
 
 
+def test_no_page_takes_a_name_or_a_caption_for_markup(pages, admin, visit):
+    texts = {
+        Image: ("caption", "title", "creator", "credit", "rights", "reference", "place"),
+        Location: ("path",),
+        Source: ("name",),
+        Collection: ("name",),
+        User: ("name",),
+        Session: ("text", "label"),
+        Shortlist: ("name",),
+        SavedSearch: ("name",),
+        Link: ("label",),
+        Category: ("given_name", "description"),
+        Campaign: ("title", "instructions"),
+    }
+    for model, fields in texts.items():
+        model.objects.update(**{field: Concat(Value("<u>"), field) for field in fields})
+    Image.objects.update(keywords=["<u>Sea"])
+    parts = ["/facets/", "/tiles/", f"{pages['library:image']}similar/"]
+    client = visit(admin)
+    shown = {address: client.get(address).text for address in (*pages.values(), *parts)}
+    assert [address for address, text in shown.items() if "<u>" in text] == []
+    assert [address for address in (*parts, pages["shortlists:shared"]) if "&lt;u&gt;" not in shown[address]] == []
+
+
+@pytest.mark.browser
 def test_no_page_has_an_error_a_serious_finding_or_a_sideways_scroll(pages, admin, page_of, new_page, live_server):
     assert len(pages) > 45
     inside, outside, faults = page_of(admin), new_page(base_url=live_server.url), []
