@@ -2,7 +2,7 @@
 
 const OVERLAYS = "dialog[open], :popover-open";
 
-export const isTyping = (event) => event.target.matches("input:not([type=checkbox], [type=radio]), textarea, select");
+const isTyping = (event) => event.target.matches("input:not([type=checkbox], [type=radio]), textarea, select");
 export const isChord = (event) => event.ctrlKey || event.metaKey || event.altKey;
 export const isForPage = (event) => !isTyping(event) && !isChord(event) && !document.querySelector(OVERLAYS);
 
