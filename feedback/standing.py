@@ -46,7 +46,7 @@ def retract(actor: User, session: Session, **which: Any) -> dict[int, str]:
 
 
 def announce(*sessions: int) -> None:
-    Session.objects.filter(pk__in=sessions).update(revision=revisions.advance(FEEDBACK_REVISION))
+    Session.objects.filter(pk__among=set(sessions)).update(revision=revisions.advance(FEEDBACK_REVISION))
     teaching_changed.send(Session)
 
 

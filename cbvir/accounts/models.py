@@ -3,6 +3,7 @@ from typing import ClassVar
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from cbvir.errors import Forbidden
 from cbvir.text import tidy
@@ -13,10 +14,10 @@ NAME_LENGTH = 150
 class Role(models.TextChoices):
     """Each may do all that the ones before it may."""
 
-    VIEWER = "viewer"
-    MEMBER = "member"
-    CURATOR = "curator"
-    ADMIN = "admin"
+    VIEWER = "viewer", _("Viewer")
+    MEMBER = "member", _("Member")
+    CURATOR = "curator", _("Curator")
+    ADMIN = "admin", _("Admin")
 
 
 def name_key(name: str) -> str:

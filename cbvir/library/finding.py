@@ -54,7 +54,9 @@ class ImageFinder:
         found = [candidate for candidate in found if candidate.is_present] or found
         found = list({*found, *([self._by_id[cell]] if cell in self._by_id else [])})
         if not found:
-            raise Invalid(f'The library has no image "{cell}"' + (f' in the source "{source}".' if named else "."))
+            if named:
+                raise Invalid('The library has no image "{cell}" in the source "{source}".', cell=cell, source=source)
+            raise Invalid('The library has no image "{cell}".', cell=cell)
         if len(found) > 1:
             choices = " or ".join(sorted(f"{c.path} in {self._names[c.source]} (id {c.image})" for c in found[:4]))
             raise Invalid(

@@ -48,7 +48,9 @@ def destination(actor: User, collection: str) -> Collection:
     chosen = [choice for choice in choices if fold(collection) in ("", fold(choice.name))]
     if len(chosen) != 1:
         names = ", ".join(choice.name for choice in choices)
-        raise Invalid(f"Name the collection to upload to: {names}." if choices else "No collection is open to you.")
+        if not choices:
+            raise Invalid("No collection is open to you.")
+        raise Invalid("Name the collection to upload to: {names}.", names=names)
     return chosen[0]
 
 

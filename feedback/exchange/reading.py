@@ -16,7 +16,7 @@ from cbvir.errors import Invalid
 from cbvir.library.finding import ImageFinder
 from cbvir.library.scope import Scope
 from cbvir.tables import Row, parse_time, read_table
-from cbvir.text import fold, one_line
+from cbvir.text import fold, fold_name, one_line
 from feedback.models import LONGEST_LABEL, Goal, Mark
 from search.words import LONGEST_QUERY
 
@@ -86,7 +86,7 @@ class FileSession:
     def digest(self) -> str:
         """The same for the same session, however its file was saved or ordered."""
         marks = sorted((image, given.value, str(given.time)) for image, given in self.marks.items())
-        content = [name_key(self.user), self.name, self.kind, fold(self.label), marks]
+        content = [name_key(self.user), self.name, self.kind, fold_name(self.label), marks]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 
@@ -127,7 +127,7 @@ class _Reader:
         for cells in (row.cells for row in rows):
             if cells.get("session") and cells.get("label"):
                 labels = self._labels[name_key(cells["user"]), _session_name(cells["session"])]
-                labels.setdefault(fold(cells["label"]), cells["label"])
+                labels.setdefault(fold_name(cells["label"]), cells["label"])
 
     def read(self, row: Row) -> None:
         cells, self._row = row.cells, row.number
@@ -154,7 +154,7 @@ class _Reader:
         if not name and not label:
             raise Invalid("It needs a session or a label.")
         question = one_line(question, "The question", 64, required=False) if kind == Goal.ONE_OF else ""
-        key = (name_key(user), name, fold(label), kind, question)
+        key = (name_key(user), name, fold_name(label), kind, question)
         return self.sessions.setdefault(key, FileSession(user, name, kind, label, question, self._row))
 
 
@@ -185,6 +185,8 @@ def _flag(cells: Mapping[str, str], column: str) -> bool:
 
 def _name_the_question(sessions: list[FileSession]) -> None:
     """A file's one-of labels are alternatives to each other."""
-    question = hashlib.sha256(json.dumps(sorted({fold(session.label) for session in sessions})).encode()).hexdigest()
+    question = hashlib.sha256(
+        json.dumps(sorted({fold_name(session.label) for session in sessions})).encode()
+    ).hexdigest()
     for session in sessions:
         session.question = question[:16]

@@ -106,8 +106,10 @@ def undo(actor: User, session: Session, number: int, undone: int | None = None) 
     def plan(current: Round) -> turns.Commit:
         candidates = session.rounds.filter(number__in=undoable(session)).order_by("number")
         earlier = (candidates if undone is None else candidates.filter(number=undone)).last()
+        if not earlier and undone is None:
+            raise Invalid("There is no round to undo.")
         if not earlier:
-            raise Invalid("There is no round to undo." if undone is None else f"Round {undone} cannot be undone.")
+            raise Invalid("Round {undone} cannot be undone.", undone=undone)
 
         def commit() -> Round:
             turns.record(actor, session, current, turns.drafted(current))

@@ -34,7 +34,7 @@ class Matches:
         inquiry = self._inquiry
         if not inquiry.is_exact:
             return inquiry.everything.images().filter(pk__among=self._ids)
-        scope = inquiry.scope.narrowed(~Q(pk__in=self._disliked.tolist()))
+        scope = inquiry.scope.narrowed(~Q(pk__among=frozenset(self._disliked.tolist())))
         return (groups.once_each(scope, inquiry.everything) if len(inquiry.stacks.images) else scope).images()
 
     @cached_property

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from cbvir.errors import Invalid
 from cbvir.tables import Row, read_table
-from cbvir.text import fold
+from cbvir.text import fold_name
 from taxonomy.exchange.readers.terms import Term, Vocabulary, is_uri, key_of, levels_of, located
 
 # Each column, with the other headings that it goes by.
@@ -54,7 +54,7 @@ def _add(vocabulary: Vocabulary, cells: dict[str, str]) -> str:
         raise Invalid("The name is empty.")
     if cells["id"] and len(levels) == 1:
         term = vocabulary.add(key := f"\t{cells['id']}", levels[0])
-        if fold(term.name) != fold(levels[0]):
+        if fold_name(term.name) != fold_name(levels[0]):
             raise Invalid('"{name}" has the same id.', name=term.name)
     else:
         term = vocabulary.terms[key := vocabulary.add_path(levels)]
@@ -81,10 +81,10 @@ class _Parents:
         self._vocabulary, self._by_id = vocabulary, {id: key for id, key in by_id.items() if id}
         self._by_name = defaultdict(list)
         for key, term in vocabulary.terms.items():
-            self._by_name[fold(term.name)].append(key)
+            self._by_name[fold_name(term.name)].append(key)
 
     def named_in(self, cell: str) -> list[str]:
-        is_one = cell in self._by_id or fold(cell) in self._by_name
+        is_one = cell in self._by_id or fold_name(cell) in self._by_name
         return [self._find(part.strip()) for part in ([cell] if is_one else cell.split(";")) if levels_of(part)]
 
     def _find(self, text: str) -> str:
@@ -92,7 +92,7 @@ class _Parents:
         if key := self._by_id.get(text) or self._by_id.get(text.removesuffix(".0")):
             return key
         levels = levels_of(text)
-        if len(found := self._by_name.get(fold(text), [])) == 1:
+        if len(found := self._by_name.get(fold_name(text), [])) == 1:
             return found[0]
         if key_of(levels) in self._vocabulary.terms:
             return key_of(levels)

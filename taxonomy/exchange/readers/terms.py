@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
 from cbvir.errors import Invalid
-from cbvir.text import fold, one_line, tidy
+from cbvir.text import fold_name, one_line, tidy
 
 MOST_TERMS = 20_000
 MOST_LEVELS = 32
@@ -65,7 +65,7 @@ class Vocabulary:
 
 
 def key_of(levels: Iterable[str]) -> str:
-    return "\n".join(map(fold, levels))
+    return "\n".join(map(fold_name, levels))
 
 
 def levels_of(keyword: str) -> list[str]:
