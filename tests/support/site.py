@@ -59,10 +59,11 @@ class Site:
         try:
             eventually(lambda: self.is_up(server))
             yield server
+            log = self.log.read_text()  # a child that the kill catches while it starts would complain too
         finally:
             server.kill()
             server.wait()
-        assert "Traceback" not in self.log.read_text()
+        assert "Traceback" not in log, log
 
     def spawn(self, *words, **environment):
         with self.log.open("a") as log:
