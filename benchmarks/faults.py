@@ -91,10 +91,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("faults", nargs="*", help=", ".join(SCENES))
     parser.add_argument("--times", type=int, default=10)
+    parser.add_argument("--page-size", type=int, default=80, help="three pages of 80 show the whole of a subject")
     options = parser.parse_args()
     for name in options.faults or SCENES:
         with tempfile.TemporaryDirectory() as scratch, SCENES[name](Path(scratch)) as (site, faults):
-            turmoil = Turmoil(site, write_tiny_model(Path(scratch) / "model"))
+            turmoil = Turmoil(site, write_tiny_model(Path(scratch) / "model"), page_size=options.page_size)
             with site:
                 try:
                     wrong = turmoil.run(faults * options.times, pictures_each=60 // len(faults))

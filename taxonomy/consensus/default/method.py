@@ -1,11 +1,12 @@
 """The default method's entry points."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from search.space import Ids, Space
-from taxonomy.consensus.base import Ballot, Change, Consensus, Quorum
+from taxonomy.consensus.base import Ballot, Change, Consensus, Finding, Quorum
 from taxonomy.consensus.default import backing, hierarchy, moves, organise
 from taxonomy.consensus.default.filing import Filed, file_groups, file_images
 from taxonomy.consensus.default.library import Library
@@ -66,21 +67,28 @@ class DefaultMethod:
         self._filed = dict(zip(whole, file_images(list(whole.values()), added, space), strict=True))
 
     def _publish(self, quorum: Quorum) -> Consensus:
-        mixture, known, bar = self._mixture, self._earnings, backing.bar(self._mixture)
+        mixture, known = self._mixture, self._earnings
         self._earnings = {g: known[g] if g in known else moves.earnings(mixture, g) for g in mixture.groups}
-        proposed = [
-            group
-            for group in sorted(mixture.groups, key=lambda group: min(group.ballots))
-            if backing.vouched(mixture, group)
-            or ((group.anchor or self._earnings[group] >= bar) and backing.quorate(mixture, group, quorum))
-        ]
+        proposed = backing.proposed(mixture, quorum, self._earnings)
         new = [group for group in proposed if group not in self._filed]
         filed = self._filed | dict(zip(new, file_groups(mixture, new), strict=True))
         self._filed = {group: filed[group] for group in proposed}
         members = {g: one.finding.members for g, one in self._filed.items() if len(one.finding.members)}
         refuted = backing.refuted(mixture, members)
-        findings = [self._filed[group].finding for group in members if group not in refuted]
+        findings = self._once_each({group: members[group] for group in members if group not in refuted})
         return Consensus(findings, hierarchy.links([finding.members for finding in findings]), mixture.people.trust)
+
+    def _once_each(self, members: dict[Group, Ids]) -> list[Finding]:
+        """Searches that saw different parts of a category can make two groups with the same members."""
+        twins, findings = backing.twins(self._mixture, members), []
+        for group in members:
+            one = self._filed[group]
+            ballots = group.ballots.union(*(twin.ballots for twin in twins if twins[twin] is group))
+            if ballots != one.finding.ballots:
+                self._filed[group] = replace(one, finding=replace(one.finding, ballots=ballots))
+            if group not in twins:
+                findings.append(self._filed[group].finding)
+        return findings
 
 
 def _shows(ballot: Ballot, images: Ids) -> bool:

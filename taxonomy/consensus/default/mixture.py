@@ -160,9 +160,9 @@ class Mixture:
             return surplus
         return self.score(key, group) - self.score(key, rival)
 
-    def favourite(self, key: int, but: Group | None = None) -> Group | None:
+    def favourite(self, key: int, but: Collection[Group] = ()) -> Group | None:
         """The group that suits a ballot best, if any beats noise."""
-        suitable = (g for g in self.groups if key in g.fits and g is not but and self.surplus(key, g) > 0)
+        suitable = (g for g in self.groups if key in g.fits and g not in but and self.surplus(key, g) > 0)
         return max(suitable, key=lambda group: self.score(key, group), default=None)
 
     def _agrees(self, key: int, home: Group) -> bool:

@@ -146,9 +146,10 @@ def _sides(mixture: Mixture, group: Group, keys: Sequence[int]) -> Mask:
     return np.linalg.eigh(likeness)[1][:, -1] > 0
 
 
-def earnings(mixture: Mixture, group: Group) -> float:
-    """How much worse its ballots would be explained without this group."""
-    return _earnings(mixture, group, {key: mixture.favourite(key, but=group) for key in group.ballots})
+def earnings(mixture: Mixture, group: Group, ignored: Collection[Group] = ()) -> float:
+    """How much worse its ballots would be explained by the other groups, the `ignored` ones aside."""
+    but = {group, *ignored}
+    return _earnings(mixture, group, {key: mixture.favourite(key, but) for key in group.ballots})
 
 
 def _earnings(mixture: Mixture, group: Group, rivals: Mapping[int, Group | None]) -> float:

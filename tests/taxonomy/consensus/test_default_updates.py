@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from feedback.votes import NO, SEEN, UNSURE, YES
 from search.space import ExactSpace
 from taxonomy.consensus.base import Ballot, Change, Quorum
-from taxonomy.consensus.default import DefaultMethod
+from taxonomy.consensus.default import DefaultMethod, backing
 from tests.taxonomy.consensus.office import (
     IMAGES,
     QUORUM,
@@ -152,3 +152,21 @@ def test_whatever_happens_the_consensus_is_well_formed(steps, people):
             assert set(finding.members[finding.voted]) <= {i for b in own for i in b.images[b.votes == YES]}
             assert len({b.anchor for b in own} - {None}) <= 1
             assert any(b.vouched for b in own) or (len(own) >= 3 and len({b.user for b in own}) >= people)
+
+
+def restored_in_halves(each):
+    office = Office()
+    halves = [office.searches(range(each), subject(0)) for _ in range(2)]
+    groups = [frozenset(ballot.id for ballot in half) for half in halves]
+    return DefaultMethod().restore([*halves[0], *halves[1]], groups, SPACE, QUORUM)
+
+
+@pytest.mark.parametrize("each", [4, 12])
+def test_two_groups_of_one_subject_do_not_keep_each_other_out(each):
+    assert members(restored_in_halves(each)) == exactly(subject(0))
+
+
+def test_two_groups_with_the_same_members_are_one_category_with_the_backing_of_both(monkeypatch):
+    monkeypatch.setattr(backing, "SIGNIFICANT", -np.inf)  # as if each had earned its place
+    (finding,) = restored_in_halves(6).findings
+    assert (finding.members.tolist(), len(finding.ballots)) == (subject(0).tolist(), 12)
