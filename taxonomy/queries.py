@@ -170,8 +170,10 @@ def in_category(id_or_name: str, reader: User) -> Q:
 
 def among(images: QuerySet[Image], most: int, reader: User) -> list[Value]:
     """The search facet: the categories that hold most of these images, which the reader may see."""
-    own = _taught().filter(_of(_published_to(reader)), image__in=images.values("pk"))
-    counts = list(own.values_list("category").annotate(count=Count("pk")).order_by("-count", "category")[:most])
+    own = Membership.objects.exclude(origin=Membership.Origin.SEEDED).filter(image__in=images.values("pk"))
+    counts = remembering.listed(own.values_list("category").annotate(count=Count("pk")).order_by("-count", "category"))
+    published = set(_published_to(reader).values_list("pk", flat=True))
+    counts = [(pk, count) for pk, count in counts if pk in published][:most]
     categories = Category.objects.in_bulk([pk for pk, _ in counts])
     return [Value(str(pk), categories[pk].name, count) for pk, count in counts]
 

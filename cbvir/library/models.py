@@ -150,7 +150,7 @@ class Image(Claimable):
         indexes = [
             models.Index(fields=["picture", "pace"], name="image_by_picture"),
             models.Index(fields=["width", "height"], name="image_by_shape"),
-            models.Index(fields=["taken", "id"], name="image_by_date"),
+            models.Index(fields=["taken", "id", "state", "picture"], name="image_by_date"),  # a jump reads no row
         ]
 
     def __str__(self) -> str:

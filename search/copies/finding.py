@@ -53,7 +53,8 @@ class Copies:
 def _ready() -> QuerySet[Kinship]:
     needed = Recipe.objects.filter(Q(kind=Recipe.Kind.LOOK) | Q(kind=Recipe.Kind.MODEL, is_active=True))
     waiting = Vector.objects.filter(image=OuterRef("image"), recipe__in=list(needed), pending=True)
-    return Kinship.objects.filter(~Exists(waiting), pending=True, image__state=Image.State.PRESENT)
+    present = Scope().images().filter(pk=OuterRef("image"))  # for a join, SQLite would read every image
+    return Kinship.objects.filter(~Exists(waiting), Exists(present), pending=True)
 
 
 def _compare(batch: list[int]) -> None:

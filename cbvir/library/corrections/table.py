@@ -6,6 +6,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import IO, Any
 
+from django.db.models import F
+
 from cbvir.accounts.models import Role, User
 from cbvir.errors import Invalid
 from cbvir.library.corrections import fields
@@ -24,8 +26,9 @@ Wishes = dict[int, dict[str, tuple[str | None, int]]]  # by image and field: the
 def export(actor: User, stream: Any) -> None:
     """The present values, as a table to edit and bring back."""
     actor.require(Role.CURATOR)
-    images = scope_for(actor).images().select_related("location__source").order_by("pk").iterator(2000)
-    rows = ([i.path, i.location.source.name, *(fields.shown(i, name) for name in fields.LABELS)] for i in images)
+    images = scope_for(actor).images().only("corrections", *fields.LABELS).order_by("pk")
+    placed: Any = images.annotate(file=F("location__path"), source=F("location__source__name"))
+    rows = ([i.file, i.source, *(fields.shown(i, name) for name in fields.LABELS)] for i in placed.iterator(2000))
     write_table(stream, ["image", "source", *fields.LABELS], rows)
 
 

@@ -103,7 +103,7 @@ class Migration(migrations.Migration):
                 "indexes": [
                     models.Index(fields=["picture", "pace"], name="image_by_picture"),
                     models.Index(fields=["width", "height"], name="image_by_shape"),
-                    models.Index(fields=["taken", "id"], name="image_by_date"),
+                    models.Index(fields=["taken", "id", "state", "picture"], name="image_by_date"),
                 ],
             },
         ),
