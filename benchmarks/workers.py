@@ -10,8 +10,9 @@ import time
 from pathlib import Path
 from typing import Any
 
+from benchmarks.synthetic.served import processor_seconds
 from tests.support.deployments import Deployment
-from tests.support.services import Postgres, Redis, processor_seconds
+from tests.support.services import Postgres, Redis
 from tests.support.site import eventually
 
 # Each process notes the pictures that it embeds, and the time that it waits for the database and the broker.
@@ -55,8 +56,8 @@ def measure(files: list[Path], images: int, count: int, scratch: Path, postgres:
         return sum(float(line[1]) for line in lines if line[0] == kind)
 
     def spent() -> list[float]:
-        workers = sum(processor_seconds(process) for role, process in site.processes.items() if "ingest" in role)
-        return [time.monotonic(), workers, processor_seconds(postgres.process), processor_seconds(redis.process)]
+        workers = sum(processor_seconds(process.pid) for role, process in site.processes.items() if "ingest" in role)
+        return [time.monotonic(), workers, *(processor_seconds(server.process.pid) for server in (postgres, redis))]
 
     with site:
         index("warm", files[images : images + WARM_UP_EACH * count], WARM_UP_EACH * count)

@@ -90,7 +90,7 @@ def resident_bytes(root: int) -> float:
 
 
 def processor_seconds(root: int) -> float:
-    return total(root, lambda process: sum(process.cpu_times()[:2]))
+    return total(root, lambda process: sum(process.cpu_times()[:4]))
 
 
 def wait_until_quiet(root: int) -> None:

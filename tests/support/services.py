@@ -25,15 +25,6 @@ def kill_tree(process):
     process.wait()
 
 
-def processor_seconds(process):
-    parent = psutil.Process(process.pid)
-    total = 0
-    for member in (parent, *parent.children(recursive=True)):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            total += sum(member.cpu_times()[:4])
-    return total
-
-
 class Service:
     user = None
 
