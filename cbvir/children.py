@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
+from cbvir import priority
+
 Result = TypeVar("Result")
 
 # What a future raises when its child died or was stopped, as against an error of the function that it ran.
@@ -20,11 +22,18 @@ class Children:
     """Started on first use. A child that dies or overruns fails its own call only, and is replaced."""
 
     def __init__(
-        self, count: int, *, seconds: float, gigabytes: float, set_up: Callable[[], None] | None = None
+        self,
+        count: int,
+        *,
+        seconds: float,
+        gigabytes: float,
+        set_up: Callable[[], None] | None = None,
+        urgent: bool = True,
     ) -> None:
         self._seconds = seconds
         spawn: Any = multiprocessing.get_context("spawn")  # pebble's type for it fits only POSIX's pipes
-        self._pool = ProcessPool(count, initializer=_start, initargs=[int(gigabytes * 2**30), set_up], context=spawn)
+        arguments = [int(gigabytes * 2**30), set_up, urgent]
+        self._pool = ProcessPool(count, initializer=_start, initargs=arguments, context=spawn)
 
     def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
         return self._pool.schedule(function, args=list(arguments), timeout=self._seconds)
@@ -34,7 +43,9 @@ class Children:
         self._pool.join()
 
 
-def _start(memory: int, set_up: Callable[[], None] | None) -> None:
+def _start(memory: int, set_up: Callable[[], None] | None, urgent: bool) -> None:
+    if not urgent:
+        priority.give_way()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if set_up:
         set_up()

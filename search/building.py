@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 from PIL import Image as Pillow
 
-from cbvir import leases, revisions
+from cbvir import leases, priority, revisions
 from cbvir.errors import Unavailable
 from cbvir.library import thumbnails
 from cbvir.library.models import LIBRARY_REVISION, Image
@@ -80,7 +80,7 @@ def _waiting() -> QuerySet[Vector]:
 
 def _fill(recipe: Recipe, batch: list[Vector], compute: Compute) -> None:
     pictures = {row: picture for row in batch if (picture := thumbnail_of(row))}
-    vectors = compute(list(pictures.values())) if pictures else np.empty(0, np.float32)
+    vectors = priority.giving_way(compute, list(pictures.values())) if pictures else np.empty(0, np.float32)
     with transaction.atomic():
         revision = revisions.advance(LIBRARY_REVISION)
         for row, vector in zip(pictures, vectors, strict=True):

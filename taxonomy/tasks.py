@@ -15,7 +15,7 @@ from taxonomy.pipeline.progress import has_new_marks, is_behind
 logger = logging.getLogger(__name__)
 
 # It lives as long as the worker, since it holds the pipeline's working memory.
-_child = Children(1, seconds=3600, gigabytes=16, set_up=set_up_django)
+_child = Children(1, seconds=3600, gigabytes=16, set_up=set_up_django, urgent=False)
 _busy = threading.Lock()
 _is_warm = threading.Event()
 

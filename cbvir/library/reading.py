@@ -25,7 +25,7 @@ SAMPLE_BYTES = 32 * 1024
 
 DECODERS = min(max((os.cpu_count() or 1) // 2, 2), 6)  # a decode takes about half of the model's time
 
-INGEST = Children(DECODERS, seconds=SECONDS, gigabytes=GIGABYTES)
+INGEST = Children(DECODERS, seconds=SECONDS, gigabytes=GIGABYTES, urgent=False)
 PREVIEWS = Children(1, seconds=SECONDS, gigabytes=GIGABYTES)  # of its own, so that nobody waits behind an ingest
 UPLOADS = Children(1, seconds=SECONDS, gigabytes=GIGABYTES)
 

@@ -1,7 +1,6 @@
 import contextlib
 from typing import Any
 
-import psutil
 from celery import shared_task
 from celery.signals import task_failure
 from django.db import Error, connection
@@ -29,12 +28,12 @@ def back_up() -> None:
     with leases.exclusive("daily backup") as lease:
         is_in_use = Event.objects.filter(time__lt=timezone.now() - routine.FIRST_AFTER).exists()
         if lease and is_in_use and routine.is_due():
-            with contextlib.closing(Children(1, seconds=6 * 3600, gigabytes=4, set_up=set_up_django)) as child:
+            child = Children(1, seconds=6 * 3600, gigabytes=4, set_up=set_up_django, urgent=False)
+            with contextlib.closing(child):
                 child.submit(_back_up).result()
 
 
 def _back_up() -> None:
-    psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))  # Windows has classes, the others numbers
     routine.back_up(routine.DAILY)
 
 

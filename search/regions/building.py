@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 from django.utils.translation import gettext_noop
 
-from cbvir import leases, log, revisions
+from cbvir import leases, log, priority, revisions
 from cbvir.accounts.models import Collection, Role, User
 from cbvir.celery import wake
 from cbvir.library.models import LIBRARY_REVISION, Image
@@ -118,7 +118,7 @@ def _queue_more() -> None:
 
 def _fill(batch: list[Regions], encoder: codes.Sees) -> None:
     pictures = {row: picture for row in batch if (picture := thumbnail_of(row))}
-    found = list(codes.of_pictures(encoder, list(pictures.values()))) if pictures else []
+    found = list(priority.giving_way(codes.of_pictures, encoder, list(pictures.values()))) if pictures else []
     with transaction.atomic():
         revision = revisions.advance(REGIONS_REVISION)
         for row, code in zip(pictures, found, strict=True):

@@ -1,3 +1,4 @@
+import sys
 import threading
 import webbrowser
 from pathlib import Path
@@ -40,6 +41,8 @@ class Command(ProductCommand):
         say(f"cbvir is at {url} and keeps its library in {settings.HOME}. Ctrl-C stops it.")
         if first_admin:
             say(f"Choose the first admin's name and password at {first_admin}")
+        # A request lets go of the interpreter at each query, and would wait 5 ms each time for a task to hand it back.
+        sys.setswitchinterval(0.0005)
         processes.start_worker(settings.QUEUES)
         processes.start_timer()
         if browser:
