@@ -91,16 +91,15 @@ class Graph:
         return self.op("FastGelu", x, domain=CONTRIB)
 
     def encoder(self, x: str, prefix: str, *, quantise: bool) -> str:
-        self.quantise = quantise
         for number in range(self.tower.num_hidden_layers):
+            # Rounding in the first block alone does as much harm as in all the others together.
+            self.quantise = quantise and number > 0
             name = f"{prefix}.encoder.layers.{number}"
             normal = self.norm(x, f"{name}.layer_norm1")
             self.block_inputs.append(normal)
             mixed = self.attend(*(self.bulk_linear(normal, *self.layer(f"{name}.self_attn.{p}_proj")) for p in "qkv"))
             x = self.op("Add", x, self.bulk_linear(mixed, *self.layer(f"{name}.self_attn.out_proj")))
-            # Rounding in this layer of the first block does as much harm as in the rest of that block together.
-            widen = self.bulk_linear if number else self.linear
-            wide = self.gelu(widen(self.norm(x, f"{name}.layer_norm2"), *self.layer(f"{name}.mlp.fc1")))
+            wide = self.gelu(self.bulk_linear(self.norm(x, f"{name}.layer_norm2"), *self.layer(f"{name}.mlp.fc1")))
             x = self.op("Add", x, self.spiky_linear(wide, *self.layer(f"{name}.mlp.fc2")))
         return x
 
