@@ -16,7 +16,7 @@ from search.space import Ids, Mask, Vectors, looked_up
 DIMENSIONS_PER_CODE = 4
 TRAINING_PER_LIST = 60
 # A search reads lists until they hold this share of the images that it may show, and this many at least.
-READ_SHARE, READ_LEAST = 0.1, 20_000
+READ_SHARE, READ_LEAST = 0.25, 50_000
 COUNTED_PER_LIST = 64  # to judge how many of a list's images a search may show
 
 

@@ -65,7 +65,7 @@ class SnapshotSpace(ExactSpace):
 
 def _candidates_for(count: int) -> int:
     """The codes cannot order close neighbours, so a short list needs several times as many."""
-    return min(4 * count + 200, int(1.3 * count) + 1200)
+    return min(7 * count + 200, int(1.2 * count) + 2200)
 
 
 def _distinct(*parts: Ids) -> Ids:
