@@ -6,8 +6,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-import psutil
-
 Result = TypeVar("Result")
 
 NICENESS = 10  # a tenth of a core that others want, which still meets the time limits on children
@@ -16,6 +14,8 @@ NICENESS = 10  # a tenth of a core that others want, which still meets the time 
 def give_way() -> None:
     """For a child process, before it starts any thread."""
     if sys.platform == "win32":
+        import psutil  # every command and decoder imports this module
+
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
         os.nice(NICENESS)

@@ -82,8 +82,7 @@ def _record(actor: User, fresh: list[FileSession], users: dict[str, User]) -> No
             events.append(standing.given_event(actor, row, own))
             yield from own
 
-    waiting = marks()
-    for batch in chunked(waiting, BATCH):
+    for batch in chunked(marks(), BATCH):
         Mark.objects.bulk_create(batch)
     with transaction.atomic():
         Event.objects.bulk_create(events)
